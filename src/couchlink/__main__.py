@@ -1,0 +1,3 @@
+from couchlink.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What every other package needs from the computer: errors, files, settings, the event loop."""

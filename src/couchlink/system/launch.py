@@ -1,0 +1,38 @@
+"""Starts a Windows game, through Wine where that is needed."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from couchlink.system.errors import CouchlinkError
+
+
+def find_program(path: str | Path, usual_name: str) -> Path:
+    """The game's program, given it or its folder. Takes the quotes that Windows' "Copy as path" adds."""
+    place = Path(str(path).strip().strip('"')).expanduser()
+    try:
+        if place.is_dir():
+            place = next((file for file in place.iterdir() if file.name.lower() == usual_name.lower()), place)
+        if place.is_file() and place.suffix.lower() == ".exe":
+            return place.resolve()
+    except OSError as error:
+        raise CouchlinkError(f"Cannot look at {place}: {error.strerror}.") from error
+    raise CouchlinkError(f"There is no {usual_name} at {place}. Give the game's folder, or its .exe file.")
+
+
+def start_program(program: Path) -> subprocess.Popen[bytes]:
+    """Starts the program in its own folder, as our child. Ctrl+C in our terminal does not reach it."""
+    command = [str(program)]
+    if sys.platform != "win32":
+        wine = shutil.which("wine")
+        if wine is None:
+            raise CouchlinkError(f"{program.name} is a Windows program, and Wine is not installed. Install Wine.")
+        command.insert(0, wine)
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(
+            command, cwd=program.parent, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+    except OSError as error:
+        raise CouchlinkError(f"Cannot start {program}: {error.strerror}.") from error

@@ -1,0 +1,20 @@
+import pytest
+from hypothesis import settings
+
+from couchlink.system.loop import new_loop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's own settings."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("COUCHLINK_HOME", str(folder))
+    return folder
+
+
+def pytest_asyncio_loop_factories(config, item):
+    """Tests run on the loop that the product runs on."""
+    return {"loop": new_loop}
