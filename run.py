@@ -1,0 +1,174 @@
+"""`python3 run.py [ARGS]` runs `couchlink ARGS`, after installing Couchlink into .venv beside this file if needed."""
+
+import os
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an old Python gets to run
+    sys.exit("Couchlink needs Python 3.11 or newer. Get it from https://www.python.org/downloads/ and try again.")
+
+# Other modules are imported where they are used, so that an ordinary start does not pay for them.
+ROOT = os.path.dirname(os.path.realpath(__file__))
+VENV = os.path.join(ROOT, ".venv")
+PYTHON = os.path.join(VENV, "Scripts", "python.exe") if sys.platform == "win32" else os.path.join(VENV, "bin", "python")
+STAMP = os.path.join(VENV, "installed")  # written last, so a half-made .venv has none
+LOCK = os.path.join(VENV, "lock")
+OWN_CERTIFICATES = os.path.join(VENV, "certificates.pem")
+DEBIAN_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
+
+# A .venv works only in the folder and with the Python that it was made for.
+PLACE = ascii((ROOT, sys.base_prefix, sys.version_info[:2])).encode()
+
+
+def say(words: str) -> None:
+    print(words, file=sys.stderr, flush=True)
+
+
+def ensure_installed(dev: bool = False) -> None:
+    """Brings .venv up to date, with the tools for testing if `dev`. Exits with a message if it cannot."""
+    try:
+        if _is_current(dev):
+            return
+        os.makedirs(VENV, exist_ok=True)
+        with open(LOCK, "ab") as lock:
+            _wait_for(lock.fileno())
+            if not _is_current(dev):
+                _install(dev)
+    except OSError as error:
+        sys.exit(
+            f"Cannot install Couchlink: {error}\n"
+            f"Close any other Couchlink, check that {ROOT} is complete and that you may write there, and try again."
+        )
+    except KeyboardInterrupt:
+        say("Stopped. The installation will start again next time.")
+        sys.exit(130)
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _stamp(dev: bool) -> bytes:
+    return b"\n".join([PLACE, b"dev" if dev else b"plain", _read(os.path.join(ROOT, "pyproject.toml"))])
+
+
+def _installed() -> bytes:
+    return _read(STAMP) if os.path.exists(STAMP) and os.path.exists(PYTHON) else b""
+
+
+def _is_current(dev: bool) -> bool:
+    return _installed() in (_stamp(True), _stamp(dev))
+
+
+def _wait_for(lock: int) -> None:
+    """Two first starts at once must not install over each other. The system frees the lock if its holder dies."""
+    if sys.platform == "win32":
+        import errno
+        import msvcrt
+
+        while True:
+            try:
+                msvcrt.locking(lock, msvcrt.LK_LOCK, 1)
+                return
+            except OSError as error:
+                if error.errno != errno.EDEADLOCK:  # its way of giving up after ten seconds
+                    raise
+    else:
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+def _install(dev: bool) -> None:
+    say(f"Installing Couchlink{' and its test tools' if dev else ''} into {VENV}. This takes a minute or two.")
+    stamp = _stamp(dev)
+    if _installed().startswith(PLACE):
+        os.remove(STAMP)
+    else:
+        _make_venv()
+    trust = ["--cert", OWN_CERTIFICATES] if os.path.exists(OWN_CERTIFICATES) and "PIP_CERT" not in os.environ else []
+    if not _pip("-m", "pip", *trust, "install", "--editable", ".[dev]" if dev else "."):
+        sys.exit(
+            "Couchlink's libraries could not be installed; see above. Check the internet connection and try again."
+        )
+    with open(STAMP, "wb") as file:
+        file.write(stamp)
+
+
+def _make_venv() -> None:
+    import importlib.util
+    import shutil
+    import venv
+
+    for entry in list(os.scandir(VENV)):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry)
+        elif entry.path != LOCK:
+            os.remove(entry)
+    venv.create(VENV, symlinks=sys.platform != "win32")
+    if importlib.util.find_spec("ensurepip") and _call(PYTHON, "-I", "-m", "ensurepip"):
+        return
+    if not (shutil.which("apt-get") and _pip_from_debian()):
+        sys.exit(
+            "This Python has no pip, and it could not be fetched. Check the internet connection, "
+            "or install your system's package for it (python3-venv on Debian), and try again."
+        )
+
+
+def _pip_from_debian() -> bool:
+    """Debian's Python comes without pip. Unpacking its package needs no root and leaves the system as it is."""
+    import tempfile
+    from pathlib import Path
+
+    say("Fetching pip, which this Python lacks.")
+    packages = ["python3-pip-whl"] + ([] if os.path.exists(DEBIAN_CERTIFICATES) else ["ca-certificates"])
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # Package lists of our own, since the system's may be stale and only root can renew them.
+        (folder / "lists" / "partial").mkdir(parents=True)
+        apt = ["apt-get", "-o", f"Dir::State::Lists={folder / 'lists'}", "-o", f"Dir::Cache={folder}"]
+        _call(*apt, "update")  # fails if any one source is broken, which need not be the one that has pip
+        if not _call(*apt, "download", *packages, folder=name):
+            return False
+        if not all(_call("dpkg-deb", "--extract", str(package), str(folder / "x")) for package in folder.glob("*.deb")):
+            return False
+        if authorities := sorted(folder.glob("x/usr/share/ca-certificates/*/*.crt")):
+            Path(OWN_CERTIFICATES).write_bytes(b"\n".join(path.read_bytes() for path in authorities))
+        wheel = next(folder.glob("x/usr/share/python-wheels/pip-*.whl"), None)
+        return wheel is not None and _pip(str(wheel / "pip"), "install", "--no-index", str(wheel))
+
+
+def _pip(*arguments: str) -> bool:
+    # Isolated, or a library on PYTHONPATH would count as installed.
+    return _call(PYTHON, "-I", *arguments, "--quiet", "--no-input", "--disable-pip-version-check")
+
+
+def _call(*command: str, folder: str = ROOT) -> bool:
+    """Runs a step away from standard input and output, which are Couchlink's. Its words are shown if it fails."""
+    import subprocess
+
+    step = subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    if step.returncode:
+        say(step.stdout.decode(errors="replace").strip())
+    return step.returncode == 0
+
+
+def main() -> None:
+    ensure_installed()
+    command = [PYTHON, "-P", "-m", "couchlink", *sys.argv[1:]]  # -P: files in the current folder are not modules
+    if sys.platform == "win32":
+        import signal
+        import subprocess
+
+        # Windows has no exec. The console sends Ctrl+C to Couchlink too, so wait while it cleans up.
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, lambda *_: None)
+        sys.exit(subprocess.call(command))
+    else:
+        os.execv(PYTHON, command)
+
+
+if __name__ == "__main__":
+    main()
