@@ -1,0 +1,32 @@
+"""The address book inside the game's `user.ini`: lines like `sets address_0 "192.0.2.7"`. Bytes in, bytes out."""
+
+import itertools
+import re
+
+from couchlink.system.errors import CouchlinkError
+
+_ENTRY = re.compile(
+    rb'(?:\A\xef\xbb\xbf|(?<![^\r\n]))[ \t]*sets[ \t]+address_([0-9]{1,9})\b[ \t]*(?:"([^"\r\n]*)"|([^\r\n]*))', re.I
+)
+
+
+def with_address(ini: bytes, host: str) -> bytes:
+    """The file with `host`, which is a Target's, in an empty or new entry. No other byte changes."""
+    if b"\0" in ini:
+        raise CouchlinkError(
+            'user.ini holds NUL bytes: it is damaged, or was saved as "Unicode" (UTF-16). Save it as ANSI text.'
+        )
+    address = host.encode("ascii")
+    entries = {int(entry[1]): entry for entry in _ENTRY.finditer(ini)}  # of two lines for one entry, the later holds
+    if any((entry[2] or entry[3] or b"").strip().lower() == address for entry in entries.values()):
+        return ini
+    for _, entry in sorted(entries.items()):
+        if entry[2] is not None and not entry[2].strip():
+            return ini[: entry.start(2)] + address + ini[entry.end(2) :]
+    number = next(number for number in itertools.count() if number not in entries)
+    line = b'sets address_%d "%s"' % (number, address)
+    first_ending = re.search(rb"\r\n?|\n", ini)
+    ending = first_ending[0] if first_ending else b"\r\n"
+    body = ini.rstrip(b"\x1a")  # a program that reads text stops at this end-of-file mark
+    gap = ending if body and not body.endswith((b"\r", b"\n")) else b""
+    return body + gap + line + ending + ini[len(body) :]

@@ -1,0 +1,75 @@
+"""Joins a game: puts its address in the game's address book, then starts the game."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from couchlink.airfix.addressbook import with_address
+from couchlink.airfix.query import PORT
+from couchlink.airfix.targets import Target
+from couchlink.system import settings
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.files import write_atomically
+from couchlink.system.launch import find_program, start_program
+
+PROGRAM = "Dogfighter.exe"
+BACKUP = "user.ini.before-couchlink"
+MAX_INI_BYTES = 1024 * 1024  # it holds key bindings and options: a few KB
+
+
+class Joining(msgspec.Struct, frozen=True, tag_field="event", tag="joining"):
+    address: str
+    started: bool
+    next_step: str  # for the player to read
+
+
+def join(target: Target, game: str | Path = "", start: bool = True) -> Joining:
+    """`game` is the game's folder or program; without it, the one in the settings."""
+    if target.port != PORT:
+        raise CouchlinkError(f"The game can only dial port {PORT}, so it cannot join {target}. Its host must use that.")
+    game = game or settings.load().airfix_path
+    if not game:
+        raise CouchlinkError(f"Say where Airfix Dogfighter is installed, or type {target} into its address book.")
+    program = find_program(game, PROGRAM)
+    if _is_running(program):  # it has read user.ini already, and may write its own copy over ours
+        return Joining(target.host, False, f"The game is already running. Type {target} into its address book.")
+    _write_down(_user_ini(program.parent), target.host)
+    if start:
+        start_program(program)
+    opening = "In the game" if start else "Start the game"
+    return Joining(target.host, start, f"{opening}, open Multiplayer and choose {target} from the address book.")
+
+
+def _is_running(program: Path) -> bool:
+    import psutil
+
+    return any(
+        (process.info["name"] or "").lower() == program.name.lower() for process in psutil.process_iter(["name"])
+    )
+
+
+def _user_ini(folder: Path) -> Path:
+    places = [folder]
+    if local := os.environ.get("LOCALAPPDATA"):
+        # Windows diverts what an old program writes under Program Files, and the program then reads that copy.
+        places.insert(0, Path(local, "VirtualStore", *folder.parts[1:]))
+    for place in places:
+        for file in sorted(place.glob("[uU][sS][eE][rR].[iI][nN][iI]"), reverse=True):  # lower case first, as in Wine
+            return file
+    raise CouchlinkError(f"There is no user.ini in {folder}. Start the game once and leave it, so that it makes one.")
+
+
+def _write_down(ini: Path, host: str) -> None:
+    try:
+        with ini.open("rb") as file:
+            before = file.read(MAX_INI_BYTES + 1)
+    except OSError as error:
+        raise CouchlinkError(f"Cannot read {ini}: {error.strerror}.") from error
+    if len(before) > MAX_INI_BYTES:
+        raise CouchlinkError(f"{ini} is larger than 1 MB, which is not like the game's own. It was not changed.")
+    after = with_address(before, host)
+    if after != before:
+        if not (backup := ini.with_name(BACKUP)).exists():
+            write_atomically(backup, before)
+        write_atomically(ini, after)

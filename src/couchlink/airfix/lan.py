@@ -1,0 +1,36 @@
+"""Where to look for games on the networks that this computer is attached to."""
+
+import socket
+from ipaddress import IPv4Interface, IPv4Network
+
+from couchlink.airfix.targets import Target
+
+WIDEST_PREFIX = 22  # of a network with more than 1,022 addresses, only our own 254 neighbours are asked one by one
+
+
+def interfaces() -> list[IPv4Interface]:
+    import psutil
+
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        IPv4Interface(f"{address.address}/{address.netmask}")
+        for name, addresses in psutil.net_if_addrs().items()
+        for address in addresses
+        if name in up and address.family == socket.AF_INET and address.netmask
+    ]
+    return [interface for interface in found if not interface.ip.is_loopback]
+
+
+def plan(attached: list[IPv4Interface]) -> tuple[list[Target], list[IPv4Network]]:
+    """The addresses to ask and the networks to broadcast to.
+
+    Nobody knows whether the game answers a broadcast, so private neighbours are also asked one by one.
+    """
+    targets = []
+    for interface in attached:
+        if interface.ip.is_private and not interface.ip.is_link_local:
+            near = interface.network
+            if near.prefixlen < WIDEST_PREFIX:
+                near = IPv4Network((interface.ip, 24), strict=False)
+            targets += [Target(str(address)) for address in near.hosts()]
+    return targets, [interface.network for interface in attached if interface.network.prefixlen < 31]

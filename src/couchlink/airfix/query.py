@@ -1,0 +1,41 @@
+"""The question that a running server answers, and its reply. The layout is in docs/airfix.md."""
+
+import struct
+
+import msgspec
+
+from couchlink.system.text import printable
+
+PORT = 19400
+QUERY = bytes.fromhex("020000200000000000")
+_REPLY = struct.Struct("61x32s32s32sB3xB")  # the skipped bytes are unknown, so no value is required of them
+REPLY_BYTES = _REPLY.size
+
+Endpoint = tuple[str, int]  # an IPv4 address and a port
+
+
+class Server(msgspec.Struct, frozen=True):
+    address: str
+    port: int
+    name: str
+    mode: str
+    level: str
+    players: int
+    max_players: int
+    ping_ms: float
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self.address, self.port
+
+
+def parse_reply(reply: bytes, endpoint: Endpoint, ping_ms: float) -> Server | None:
+    """The server that this reply describes, or None if it is too short to be one."""
+    if len(reply) < REPLY_BYTES:
+        return None
+    name, mode, level, players, max_players = _REPLY.unpack_from(reply)
+    return Server(*endpoint, _text(name), _text(mode), _text(level), players, max_players, round(ping_ms, 1))
+
+
+def _text(field: bytes) -> str:
+    return printable(field.partition(b"\0")[0].decode("cp1252", "replace"))

@@ -1,0 +1,59 @@
+"""The games that are up, and what is news about them. No sockets, no clock."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from couchlink.airfix.query import Endpoint, Server
+
+MISSES_UNTIL_GONE = 2  # refreshes of three tries each, so that a short outage raises no alarm
+
+
+class GameEvent(msgspec.Struct, frozen=True, tag_field="event"):
+    server: Server
+
+
+class GameFound(GameEvent, frozen=True, tag="new"):
+    news: bool  # worth an alert: it was not simply there when we started looking
+
+
+class GameChanged(GameEvent, frozen=True, tag="changed"):
+    """Anything but the ping is different."""
+
+    before: Server
+
+
+class GameGone(GameEvent, frozen=True, tag="gone"):
+    pass
+
+
+class ServerList:
+    def __init__(self) -> None:
+        self.servers: dict[Endpoint, Server] = {}
+        self.replies: dict[Endpoint, bytes] = {}
+        self._unheard: dict[Endpoint, int] = {}  # refreshes begun since the last reply
+
+    def heard(self, server: Server, reply: bytes, news: bool) -> GameEvent | None:
+        before = self.servers.get(server.endpoint)
+        self.servers[server.endpoint] = server
+        self.replies[server.endpoint] = reply
+        self._unheard[server.endpoint] = 0
+        if before is None:
+            return GameFound(server, news)
+        same = msgspec.structs.replace(before, ping_ms=server.ping_ms) == server
+        return None if same else GameChanged(server, before)
+
+    def begin_refresh(self) -> None:
+        for endpoint in self._unheard:
+            self._unheard[endpoint] += 1
+
+    def end_refresh(self) -> list[GameGone]:
+        return self.drop([endpoint for endpoint, misses in self._unheard.items() if misses >= MISSES_UNTIL_GONE])
+
+    def drop(self, endpoints: Iterable[Endpoint]) -> list[GameGone]:
+        gone = []
+        for endpoint in endpoints:
+            if server := self.servers.pop(endpoint, None):
+                del self.replies[endpoint], self._unheard[endpoint]
+                gone.append(GameGone(server))
+        return gone

@@ -1,0 +1,98 @@
+"""One pass over some addresses: whom to ask next, whose reply this is, and when to stop. No sockets, no clock."""
+
+import math
+from collections import defaultdict, deque
+from ipaddress import IPv4Address, IPv4Network
+from typing import NamedTuple
+
+from couchlink.airfix.query import Endpoint, Server, parse_reply
+
+TRIES = 3
+RETRY_AFTER = 0.12  # seconds; a retry costs 9 bytes, and a slower reply to the earlier try still counts
+LAST_WAIT = 0.45  # seconds after the last try: more than a round trip to the far side of the world
+
+
+class Probe(NamedTuple):
+    endpoint: Endpoint
+    attempt: int  # from 0. A reply names no query, so each attempt has its own socket to tell them apart
+
+
+class Sweep:
+    def __init__(self) -> None:
+        self.answered: set[Endpoint] = set()
+        self.broadcasts: dict[Endpoint, IPv4Network] = {}
+        self._sent: dict[Endpoint, list[float]] = {}
+        self._ports: defaultdict[str, list[int]] = defaultdict(list)
+        self._queues: list[deque[tuple[float, Endpoint]]] = [deque() for _ in range(TRIES + 1)]  # the last: waits
+        self._steps_done = 0
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Tries made or spared, and tries in all."""
+        return self._steps_done, TRIES * len(self._sent)
+
+    def add(self, endpoint: Endpoint) -> None:
+        if endpoint not in self._sent:
+            self._sent[endpoint] = []
+            self._ports[endpoint[0]].append(endpoint[1])
+            self._queues[0].append((-math.inf, endpoint))
+
+    def add_broadcast(self, network: IPv4Network, port: int) -> None:
+        """Asks a whole network, so that anyone on it may answer."""
+        endpoint = str(network.broadcast_address), port
+        self.broadcasts[endpoint] = network
+        self.add(endpoint)
+
+    def due(self, now: float) -> Probe | None:
+        """The probe to send now. Everyone's first try goes before anyone's second."""
+        for attempt in range(TRIES):
+            if self._head(attempt) <= now:
+                return Probe(self._queues[attempt][0][1], attempt)
+        return None
+
+    def sent(self, probe: Probe, now: float) -> None:
+        """Records that the probe which `due` gave has left."""
+        self._queues[probe.attempt].popleft()
+        self._sent[probe.endpoint].append(now)
+        self._steps_done += 1
+        wait = RETRY_AFTER if probe.attempt + 1 < TRIES else LAST_WAIT
+        self._queues[probe.attempt + 1].append((now + wait, probe.endpoint))
+
+    def deadline(self, now: float) -> float | None:
+        """When there is next something to do; None once everyone has answered or had their time."""
+        while self._head(TRIES) <= now:
+            self._queues[TRIES].popleft()
+        soonest = min(map(self._head, range(TRIES + 1)))
+        return None if soonest == math.inf else soonest
+
+    def receive(self, reply: bytes, source: Endpoint, attempt: int, now: float) -> Server | None:
+        """The server, if this is the first good reply from someone who was asked."""
+        for endpoint, asked in self._readings(source):
+            times = self._sent[asked]
+            if attempt < len(times) and endpoint not in self.answered:
+                server = parse_reply(reply, endpoint, (now - times[attempt]) * 1000)
+                if server:
+                    self.answered.add(endpoint)
+                    if endpoint in self._sent:
+                        self._steps_done += TRIES - len(self._sent[endpoint])
+                return server
+        return None
+
+    def _readings(self, source: Endpoint) -> list[tuple[Endpoint, Endpoint]]:
+        """Which server the sender could be, each with the endpoint through which it was asked."""
+        address = source[0]
+        readings = []
+        if source in self._sent:
+            readings.append((source, source))
+        elif len(ports := self._ports.get(address, [])) == 1:  # nobody knows which port the game answers from
+            readings.append(((address, ports[0]),) * 2)
+        for broadcast, network in self.broadcasts.items():
+            if IPv4Address(address) in network and (source not in self._sent or source[1] == broadcast[1]):
+                readings.append(((address, broadcast[1]), broadcast))
+        return readings
+
+    def _head(self, attempt: int) -> float:
+        queue = self._queues[attempt]
+        while queue and queue[0][1] in self.answered:
+            queue.popleft()
+        return queue[0][0] if queue else math.inf

@@ -1,0 +1,81 @@
+"""An address as people type it: `192.0.2.7`, `Game.Example.org` or either with `:port`."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from couchlink.airfix.query import PORT
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.text import printable
+
+MAX_TYPED = 300  # characters; the longest host name has 253
+_INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")  # these come along from web pages and chats
+_DOTTED = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})")
+_NAME = re.compile(r"(?:(?!-)[a-z0-9_-]{1,63}(?<!-)\.)*(?![0-9]+$|0x[0-9a-f]*$|-)[a-z0-9_-]{1,63}(?<!-)")
+
+
+class Target(NamedTuple):
+    """Somewhere to look for a game. Two spellings of one place give equal targets."""
+
+    host: str
+    port: int = PORT
+
+    @property
+    def is_name(self) -> bool:
+        return not _DOTTED.fullmatch(self.host)
+
+    def __str__(self) -> str:
+        return self.host if self.port == PORT else f"{self.host}:{self.port}"
+
+
+def tidy(text: str) -> str:
+    """The text without the invisible marks, wide letters and outer spaces that typing and pasting add."""
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).strip()
+
+
+def parse_target(typed: str) -> Target:
+    """Raises CouchlinkError, naming the text and what is wrong with it."""
+    try:
+        if len(typed) > MAX_TYPED:
+            raise ValueError("it is too long")
+        return _parse(tidy(typed).strip("\"'“”‘’, ").lower())
+    except ValueError as error:
+        shown = printable(typed[:60].strip()) + ("..." if len(typed) > 60 else "")
+        raise CouchlinkError(f'"{shown}" is not an address: {error}.') from None
+
+
+def _parse(text: str) -> Target:
+    if not text:
+        raise ValueError("it is empty")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("it holds bytes that are not text; save the file as UTF-8")
+    if "/" in text:
+        raise ValueError("give only the host, as in 192.0.2.7 or game.example.org")
+    if re.fullmatch(r"[][0-9a-f.]*(:[][0-9a-f.]*){2,}", text):
+        raise ValueError("the game has no IPv6")
+    host, colon, port = (part.strip() for part in text.partition(":"))
+    if re.search(r"[\s,]", host + port):
+        raise ValueError("put one address on each line, and # before any remark")
+    if colon and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
+        raise ValueError("a port is a number from 1 to 65535")
+    return Target(_host(host), int(port) if colon else PORT)
+
+
+def _host(text: str) -> str:
+    try:
+        host = (text if text.isascii() else text.encode("idna").decode()).removesuffix(".")
+    except UnicodeError:
+        host = ""
+    if dotted := _DOTTED.fullmatch(host):
+        numbers = [int(part) for part in dotted.groups()]
+        plain = ".".join(map(str, numbers))
+        if max(numbers) > 255:
+            raise ValueError("each of its numbers must be 255 or less")
+        if any(part[0] == "0" and int(part) > 7 for part in dotted.groups()):
+            raise ValueError(f"Windows reads a number with a leading 0 as octal; write {plain} if you mean that")
+        if numbers[0] == 0 or numbers[0] >= 224:
+            raise ValueError("no single computer has it")
+        return plain
+    if len(host) > 253 or not _NAME.fullmatch(host):
+        raise ValueError("it should look like 192.0.2.7 or game.example.org")
+    return host

@@ -1,0 +1,127 @@
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.airfix import favourites
+from couchlink.airfix.favourites import Favourites, parse_list
+from couchlink.airfix.targets import Target, parse_target
+from couchlink.system.errors import CouchlinkError
+
+CLEAN = "192.0.2.7\ngame.example.org\n192.0.2.8:19401\n"
+TARGETS = [Target("192.0.2.7"), Target("game.example.org"), Target("192.0.2.8", 19401)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" Game.Example.ORG. ", "game.example.org"),
+        ("192.0.2.7:19400", "192.0.2.7"),
+        ("192.0.2.7 : 80", "192.0.2.7:80"),
+        ("192.000.002.007", "192.0.2.7"),
+        ('"192.0.2.7",', "192.0.2.7"),
+        ("１９２.０.２.７：８０", "192.0.2.7:80"),
+        ("\u200b192.0.2.7\xa0", "192.0.2.7"),
+        ("bücher.example", "xn--bcher-kva.example"),
+        ("BOBS_PC", "bobs_pc"),
+    ],
+)
+def test_spellings_of_an_address(typed, meant):
+    assert str(parse_target(typed)) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("192.0.2.010", "octal"),
+        ("192.0.2.256", "255 or less"),
+        ("192.0.2", "should look like"),
+        ("3221225991", "should look like"),
+        ("0xc0000207", "should look like"),
+        ("192.0.2.7:0", "port"),
+        ("192.0.2.7:65536", "port"),
+        ("192.0.2.7 192.0.2.8", "one address on each line"),
+        ("http://example.org", "only the host"),
+        ("[2001:db8::1]:19400", "IPv6"),
+        ("255.255.255.255", "no single computer"),
+        ("224.0.0.1", "no single computer"),
+        ("a" * 400, "too long"),
+        ("", "empty"),
+    ],
+)
+def test_a_bad_address_names_its_cause(typed, cause):
+    with pytest.raises(CouchlinkError, match=cause):
+        parse_target(typed)
+
+
+@given(st.text() | st.text("0123456789.:ax-é \n"))
+def test_an_address_is_refused_or_reads_back_the_same(typed):
+    try:
+        target = parse_target(typed)
+    except CouchlinkError as error:
+        assert "is not an address" in str(error)
+    else:
+        assert parse_target(str(target)) == target
+        assert str(target).isascii() and not set(str(target)) & set(' "\r\n')
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_way_of_saving_gives_the_same_list(encoding, ending):
+    text = "# Zoë's\n\n 192.0.2.7 \t\nGAME.example.org ; né\n192.0.2.8:19401 // x\n192.0.2.7:19400\x1a"
+    result = parse_list(text.replace("\n", ending).encode(encoding))
+    assert (result.targets, result.problems) == (TARGETS, [])
+
+
+def test_a_bad_line_is_reported_by_number_and_the_rest_are_kept():
+    result = parse_list(b"my servers\r\n\r\n" + CLEAN.encode() + b"caf\xe9.example\n")
+    assert result.targets == TARGETS
+    assert [problem.split(":")[0] for problem in result.problems] == ["ips.txt, line 1", "ips.txt, line 6"]
+    assert "UTF-8" in result.problems[1]
+
+
+@given(st.binary())
+def test_any_bytes_give_a_list_or_a_message(data):
+    try:
+        result = parse_list(data)
+    except CouchlinkError as error:
+        assert "UTF-8" in str(error)
+    else:
+        assert parse_list("\n".join(map(str, result.targets)).encode()).targets == result.targets
+
+
+def test_limits():
+    with pytest.raises(CouchlinkError, match="larger than 8 MB"):
+        parse_list(b" " * (favourites.MAX_BYTES + 1))
+    with pytest.raises(CouchlinkError, match="100,000 lines"):
+        parse_list(b"a\n" * 100_001)
+    assert parse_list(b"?\n" * 150).problems[100:] == ["ips.txt: 50 more lines are not addresses."]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_edits_keep_every_other_line(tmp_path, encoding):
+    path = tmp_path / "ips.txt"
+    path.write_bytes("192.0.2.7\r\n# Zoë\r\nnot one\r\n192.0.2.7:19400 # again\r\nGame.example.org".encode(encoding))
+    assert Favourites(path).add(TARGETS) == TARGETS[2:]
+    assert Favourites(path).remove([TARGETS[0], Target("192.0.2.99")]) == TARGETS[:1]
+    assert path.read_bytes() == "# Zoë\r\nnot one\r\nGame.example.org\r\n192.0.2.8:19401\r\n".encode(encoding)
+
+
+def test_a_failed_write_leaves_the_file_whole(home, monkeypatch):
+    Favourites().add(TARGETS[:1])
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(CouchlinkError, match="No space"):
+        Favourites().add(TARGETS)
+    assert [file.read_bytes() for file in home.iterdir()] == [b"192.0.2.7\r\n"]
+
+
+def test_import_adds_what_is_new_with_its_remarks():
+    Favourites().add(TARGETS[:1])
+    result = Favourites().import_list("192.0.2.7\n?\ngame.example.org # Zoë\n".encode("utf-16"))
+    assert result.targets == TARGETS[1:2] and "line 2" in result.problems[0]
+    assert Favourites().path.read_bytes() == "192.0.2.7\r\ngame.example.org  # Zoë\r\n".encode()
