@@ -86,8 +86,7 @@ def _install(dev: bool) -> None:
         os.remove(STAMP)
     else:
         _make_venv()
-    trust = ["--cert", OWN_CERTIFICATES] if os.path.exists(OWN_CERTIFICATES) and "PIP_CERT" not in os.environ else []
-    if not _pip("-m", "pip", *trust, "install", "--editable", ".[dev]" if dev else "."):
+    if not _pip("-m", "pip", "install", "--editable", ".[dev]" if dev else "."):
         sys.exit(
             "Couchlink's libraries could not be installed; see above. Check the internet connection and try again."
         )
@@ -147,8 +146,15 @@ def _call(*command: str, folder: str = ROOT) -> bool:
     """Runs a step away from standard input and output, which are Couchlink's. Its words are shown if it fails."""
     import subprocess
 
+    # Not as an option, which pip keeps from the second pip that it starts for building.
+    trust = {"PIP_CERT": OWN_CERTIFICATES} if os.path.exists(OWN_CERTIFICATES) else {}
     step = subprocess.run(
-        command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        command,
+        cwd=folder,
+        env={**trust, **os.environ},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     )
     if step.returncode:
         say(step.stdout.decode(errors="replace").strip())
