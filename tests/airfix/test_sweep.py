@@ -85,7 +85,7 @@ def test_no_100_ms_holds_more_than_250_probes(pauses):
 
 
 def test_the_lan_is_swept_only_where_it_is_private_and_near():
-    attached = ["192.168.1.9/24", "10.3.2.1/8", "26.1.2.3/8", "169.254.1.1/16", "100.64.0.1/32"]
+    attached = ["192.168.1.9/24", "10.3.2.1/8", "26.1.2.3/8", "169.254.1.1/16", "192.0.2.1/32"]
     targets, networks = lan.plan([IPv4Interface(text) for text in attached])
     assert {target.host.rpartition(".")[0] for target in targets} == {"192.168.1", "10.3.2"} and len(targets) == 508
     assert list(map(str, networks)) == ["192.168.1.0/24", "10.0.0.0/8", "26.0.0.0/8", "169.254.0.0/16"]

@@ -4,6 +4,7 @@ import socket
 from ipaddress import IPv4Interface, IPv4Network
 
 from couchlink.airfix.targets import Target
+from couchlink.system.adapters import is_local
 
 WIDEST_PREFIX = 22  # of a network with more than 1,022 addresses, only our own 254 neighbours are asked one by one
 
@@ -16,7 +17,7 @@ def interfaces() -> list[IPv4Interface]:
         IPv4Interface(f"{address.address}/{address.netmask}")
         for name, addresses in psutil.net_if_addrs().items()
         for address in addresses
-        if name in up and address.family == socket.AF_INET and address.netmask
+        if name.partition(":")[0] in up and address.family == socket.AF_INET and address.netmask
     ]
     return [interface for interface in found if not interface.ip.is_loopback]
 
@@ -28,7 +29,7 @@ def plan(attached: list[IPv4Interface]) -> tuple[list[Target], list[IPv4Network]
     """
     targets = []
     for interface in attached:
-        if interface.ip.is_private and not interface.ip.is_link_local:
+        if is_local(str(interface.ip)) and not interface.ip.is_link_local:
             near = interface.network
             if near.prefixlen < WIDEST_PREFIX:
                 near = IPv4Network((interface.ip, 24), strict=False)

@@ -18,6 +18,10 @@ class Settings(msgspec.Struct, frozen=True):
     airfix_path: str = ""
     game_memory: bool = True
     hubs: tuple[str, ...] = ()
+    lobby_url: str = ""
+    lobby_account: str = ""
+    lobby_password: str = ""  # sent only to the server in lobby_url
+    lobby_ranges: tuple[str, ...] = ()  # private ranges in which members may be probed
 
 
 class SettingsError(CouchlinkError):

@@ -1,0 +1,223 @@
+"""The lobby as the commands and the app use it: it holds the socket and the clock, and reconnects."""
+
+import asyncio
+import contextlib
+import math
+import random
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from ipaddress import IPv4Network, ip_address
+from pathlib import Path
+from typing import Literal
+
+from couchlink.airfix.finder import Finder, FinderEvent
+from couchlink.airfix.query import Endpoint
+from couchlink.airfix.serverlist import GameEvent
+from couchlink.lobby.board import Board
+from couchlink.lobby.dial import dial, tls_context
+from couchlink.lobby.events import Announcement, Disconnected, LobbyEvent, MemberJoined, MemberRenamed, Problem
+from couchlink.lobby.hosting import Hosting
+from couchlink.lobby.offers import parse_offer
+from couchlink.lobby.place import Login, Place
+from couchlink.lobby.session import Session
+from couchlink.lobby.wire import Broken, Refused, encode
+from couchlink.system.errors import CouchlinkError
+
+HISTORY = 10_000  # events, for a page that is opened late
+FIRST_RETRY, LAST_RETRY = 1.0, 120.0  # seconds; the wait doubles from one to the other
+STEADY = 60.0  # seconds that a connection must last for the wait to start small again
+MAX_UNSENT = 64 * 1024  # bytes that a server may leave unread
+MIN_TIMER = 0.02  # seconds; Windows' timers may fire a tick early
+
+
+class Lobby:
+    """`run` keeps it connected. Games in the channel appear in `finder`, which the caller runs."""
+
+    def __init__(
+        self,
+        place: Place,
+        name: str,
+        finder: Finder,
+        on_event: Callable[[LobbyEvent], None],
+        *,
+        login: Login | None = None,
+        ca_file: Path | None = None,
+        allowed_ranges: Iterable[IPv4Network] = (),
+    ) -> None:
+        self.place = place
+        self.history: deque[tuple[float, LobbyEvent]] = deque(maxlen=HISTORY)  # each with its Unix time
+        self._name, self._login = name, login
+        self._tls = tls_context(ca_file) if place.tls else None
+        self._finder = finder
+        self._on_event = on_event
+        self._board = Board(finder, allowed_ranges)
+        self._hosting = Hosting()
+        self._session: Session | None = None
+        self._alarm: asyncio.Timeout | None = None  # ends the wait for the server's next bytes
+        self._has_entered = False
+        self._left = asyncio.Event()
+
+    @property
+    def connected(self) -> bool:
+        return self._session is not None and self._session.entered
+
+    @property
+    def nick(self) -> str:
+        """What the server calls us, which may differ from the name we asked for."""
+        return self._session.nick if self._session else ""
+
+    @property
+    def topic(self) -> str:
+        return self._session.topic if self._session else ""
+
+    @property
+    def members(self) -> list[str]:
+        members = self._session.roster.members.values() if self._session else ()
+        return sorted((member.nick for member in members), key=str.casefold)
+
+    @property
+    def announcements(self) -> list[Announcement]:
+        return list(self._board.announcements.values())
+
+    @property
+    def hosts(self) -> dict[Endpoint, str]:
+        """Whose game each of the finder's servers is, for those that were found through the lobby."""
+        return self._board.hosts
+
+    @property
+    def announcing(self) -> bool:
+        return self._hosting.wanted
+
+    def say(self, text: str, to: str = "", kind: Literal["message", "action"] = "message") -> None:
+        """It comes back as a Chat event when it has left. Raises CouchlinkError, and then nothing is sent."""
+        self._inside().say(text, to, kind)
+        self._wake()
+
+    def rename(self, name: str) -> None:
+        self._inside().rename(name)
+        self._wake()
+
+    def announce(self, what: str = "") -> None:
+        """Keeps telling the channel of an invite, or of an Airfix game's address, until `withdraw`.
+
+        With nothing given, it is an Airfix game at this computer's address, which everyone there then knows.
+        """
+        self._hosting.want(parse_offer(what) if what.strip() else None)
+        self._wake()
+
+    def withdraw(self) -> None:
+        self._hosting.withdraw()
+        self._wake()
+
+    def leave(self) -> None:
+        """Makes `run` return, once what was said has been sent. Cancelling `run` leaves at once."""
+        self._left.set()
+        self._wake()
+
+    async def run(self) -> None:
+        """Raises CouchlinkError if the first try fails, or if the server turns us away. Otherwise it reconnects."""
+        wait = FIRST_RETRY
+        self._finder.listeners.append(self._on_game)
+        try:
+            while not self._left.is_set():
+                began = time.monotonic()
+                try:
+                    await self._connect()
+                except Broken as error:
+                    if not self._has_entered:
+                        raise
+                    if time.monotonic() - began > STEADY:
+                        wait = FIRST_RETRY
+                    pause = round(wait * random.uniform(0.5, 1), 1)  # so that a whole channel does not return at once
+                    wait = min(2 * wait, LAST_RETRY)
+                    self._tell([Disconnected(str(error), pause)])
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(self._left.wait(), pause)
+        finally:
+            self._finder.listeners.remove(self._on_game)
+
+    async def _connect(self) -> None:
+        reader, writer = await dial(self.place, self._tls)
+        session = Session(self.place, self._name, self._login, time.monotonic())
+        try:
+            peer = (writer.get_extra_info("peername") or [""])[0]
+            if not peer:
+                raise Broken("The IRC server hung up.")
+            if self._login and not self.place.tls and not ip_address(peer).is_loopback:
+                raise Refused("Your password was not sent, as irc:// would show it to others on the way. Use ircs://.")
+            self._board.strangers.server_is_at(peer)
+            self._session = session
+            await self._converse(session, reader, writer)
+        finally:
+            self._session = None
+            if not writer.is_closing():
+                writer.write(encode("QUIT"))
+            writer.close()
+            self._hosting.disconnected()
+            self._board.set_members([], "", time.monotonic())
+            unsent = [Problem(f"Not sent: {echo.text}") for _, echo in session.outbox.waiting if echo]
+            self._tell([*session.take_events(), *unsent, *self._board.review()])
+
+    async def _converse(self, session: Session, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        while True:
+            data = self._step(session, time.monotonic())
+            if writer.is_closing() or writer.transport.get_write_buffer_size() > MAX_UNSENT:
+                raise Broken("The connection to the IRC server was lost.")
+            writer.write(data)
+            if self._left.is_set() and not session.outbox.waiting:
+                return
+            deadline = min(session.deadline, self._board.strangers.deadline)
+            deadline = min(deadline, self._hosting.deadline if session.entered else math.inf)
+            alarm = self._alarm = asyncio.timeout(max(deadline - time.monotonic(), MIN_TIMER))
+            try:
+                async with alarm:
+                    data = await reader.read(65536)
+            except OSError as error:
+                if alarm.expired():
+                    continue
+                raise Broken("The connection to the IRC server was lost.") from error
+            finally:
+                self._alarm = None
+            if not data:
+                raise Broken("The IRC server hung up.")
+            session.receive(data, time.monotonic())
+
+    def _step(self, session: Session, now: float) -> bytes:
+        """Acts on all that has happened, and returns what to send."""
+        events = session.take_events()
+        if session.entered:
+            self._has_entered = True
+            for event in events:
+                if isinstance(event, MemberJoined):
+                    self._hosting.greet(session, event.nick, now)
+                elif isinstance(event, MemberRenamed) and event.nick == session.nick:
+                    self._name = event.nick
+            if problem := self._hosting.poll(session, now):
+                events.append(problem)
+        data = session.poll(now)
+        events += session.take_events()
+        if session.roster.changed or now >= self._board.strangers.deadline:
+            session.roster.changed = False
+            self._board.set_members(list(session.roster.members.values()), session.nick, now)
+            events += self._board.review()
+        self._tell(events)
+        return data
+
+    def _inside(self) -> Session:
+        if self._session is None or not self._session.entered:
+            raise CouchlinkError("That was not sent: the lobby is not connected just now.")
+        return self._session
+
+    def _wake(self) -> None:
+        if self._alarm and not self._alarm.expired():
+            self._alarm.reschedule(0)
+
+    def _on_game(self, event: FinderEvent) -> None:
+        if isinstance(event, GameEvent):
+            self._tell(self._board.review())
+
+    def _tell(self, events: list[LobbyEvent]) -> None:
+        for event in events:
+            self.history.append((time.time(), event))
+            self._on_event(event)

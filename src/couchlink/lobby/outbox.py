@@ -1,0 +1,33 @@
+"""Lines that wait their turn, so that no server takes us for a flood. No sockets, no clock."""
+
+import math
+from collections import deque
+
+from couchlink.airfix.pacing import Bucket
+from couchlink.lobby.events import Chat
+from couchlink.system.errors import CouchlinkError
+
+RATE, BURST = 0.5, 4  # Libera.Chat allows one line in 2 s, after a short burst
+MAX_WAITING = 30  # a minute's worth
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self.waiting: deque[tuple[bytes, Chat | None]] = deque()  # each with what to show when it has left
+        self._pace = Bucket(RATE, BURST)
+
+    @property
+    def deadline(self) -> float:
+        return self._pace.ready_at if self.waiting else math.inf
+
+    def put(self, lines: list[tuple[bytes, Chat | None]]) -> None:
+        """Takes all of them or none."""
+        if len(self.waiting) + len(lines) > MAX_WAITING:
+            raise CouchlinkError(f"That was not sent: IRC takes a line every 2 s, and at most {MAX_WAITING} can wait.")
+        self.waiting += lines
+
+    def take(self, now: float) -> list[tuple[bytes, Chat | None]]:
+        due = []
+        while self.waiting and self._pace.take(now):
+            due.append(self.waiting.popleft())
+        return due

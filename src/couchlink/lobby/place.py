@@ -1,0 +1,74 @@
+"""Where a lobby is, and who we are there."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from couchlink.airfix.targets import parse_target, tidy
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.settings import Settings
+
+MAX_URL = 600  # characters
+MAX_SECRET = 300  # bytes of an account or a password
+_URL = re.compile(
+    r"(?:(?P<scheme>[a-z]+)://)?(?P<host>\[[0-9a-f:.]+\]|[^/:#?]*)(?::(?P<plus>\+?)(?P<port>[^/#?]*))?"
+    r"/?(?P<channel>[^?,]*)(?:,[a-z,]*)?(?:\?(?:key=)?(?P<key>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_BREAKS_A_WORD = re.compile(r"[\x00-\x20\x7f-\x9f,\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Place:
+    host: str
+    port: int
+    tls: bool
+    channel: str
+    key: str = field(default="", repr=False)
+
+    @classmethod
+    def parse(cls, url: str) -> "Place":
+        """Reads `ircs://host[:port]/channel[?key=KEY]`. Only an explicit `irc://` goes without TLS."""
+        parts = _URL.fullmatch(tidy(url)) if len(url) <= MAX_URL else None
+        if parts is None or (scheme := (parts["scheme"] or "ircs").lower()) not in ("irc", "ircs"):
+            raise _unusable("it must start with ircs:// or irc://, and name one channel")
+        if "@" in parts["host"] + (parts["port"] or ""):
+            raise _unusable("an account and its password do not belong in it")
+        tls = scheme == "ircs" or bool(parts["plus"])
+        port = parts["port"] or ("6697" if tls else "6667")
+        if not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
+            raise _unusable("a port is a number from 1 to 65535")
+        channel, key = unquote(parts["channel"].removesuffix("/")), unquote(parts["key"] or "")
+        if not channel.strip("#") or not parts["host"]:
+            raise _unusable("it must name a server and a channel")
+        if _BREAKS_A_WORD.search(channel + key) or max(len(channel.encode()), len(key.encode())) > 64:
+            raise _unusable("a channel or key has at most 64 letters, and no spaces or commas")
+        host = parts["host"][1:-1] if parts["host"].startswith("[") else parse_target(parts["host"]).host
+        return cls(host, int(port), tls, channel if channel[0] in "#&" else f"#{channel}", key)
+
+
+@dataclass(frozen=True)
+class Login:
+    """An account on the IRC network, for SASL."""
+
+    account: str
+    password: str = field(repr=False)
+
+    def __post_init__(self) -> None:
+        for secret in self.account, self.password:
+            if not secret or re.search("[\0\ud800-\udfff]", secret) or len(secret.encode()) > MAX_SECRET:
+                raise CouchlinkError(
+                    f"To log in, give an account and a password, each of at most {MAX_SECRET} letters."
+                )
+
+
+def saved_login(place: Place, settings: Settings) -> Login | None:
+    """The saved account, for the server that it was saved with and for no other."""
+    if settings.lobby_account and settings.lobby_url and Place.parse(settings.lobby_url).host == place.host:
+        return Login(settings.lobby_account, settings.lobby_password)
+    return None
+
+
+def _unusable(cause: str) -> CouchlinkError:
+    # The address itself is left out: it may hold a key or a password.
+    return CouchlinkError(f"That is not a lobby's address: {cause}. One looks like ircs://irc.example.org/airfix.")

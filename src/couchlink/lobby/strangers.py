@@ -1,0 +1,72 @@
+"""Which of the addresses that come from a channel are probed. No sockets, no clock."""
+
+import functools
+import math
+import re
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv4Network, ip_address
+
+from couchlink.airfix.pacing import Bucket
+from couchlink.airfix.targets import Target, parse_target
+from couchlink.lobby.roster import MAX_MEMBERS
+from couchlink.system.adapters import is_local
+from couchlink.system.errors import CouchlinkError
+
+MAX_TARGETS = 256
+NEW_PER_SECOND = 2  # after a first MAX_TARGETS, so that nobody can make us their port scanner
+# Cloaks that pass for names, such as 1A2B3C4D.5E6F7A8B.IP, Net-1A2B3C4D.isp.example and bob.users.example.org.
+_CLOAK = re.compile(r"\.(ip|irc|local|invalid|hidden|cloak)$|(^|\.)users?\.|^[a-z]+-[0-9a-f]{8}\.")
+
+
+@functools.lru_cache(maxsize=MAX_MEMBERS)
+def host_target(host: str) -> Target | None:
+    """A member's host, if it is an address or looks like a real name."""
+    try:
+        target = parse_target(host)
+    except CouchlinkError:
+        return None
+    real = "." in target.host or target.host == "localhost"
+    return target if real and ":" not in host and not _CLOAK.search(target.host) else None
+
+
+def parse_range(text: str) -> IPv4Network:
+    try:
+        return IPv4Network(text.strip(), strict=False)
+    except ValueError:
+        raise CouchlinkError(f'"{text}" is not a range of addresses. One looks like 192.168.1.0/24.') from None
+
+
+class Strangers:
+    def __init__(self, ranges: Iterable[IPv4Network] = ()) -> None:
+        self.deadline = math.inf  # when targets that had to wait can be admitted
+        self._ranges = list(ranges)
+        self._server_is_private = self._server_is_here = False
+        self._admitted: set[Target] = set()
+        self._pace = Bucket(NEW_PER_SECOND, MAX_TARGETS)
+
+    def server_is_at(self, address: str) -> None:
+        self._server_is_private, self._server_is_here = is_local(address), ip_address(address).is_loopback
+
+    def allow(self, text: str) -> bool:
+        address = IPv4Address(text)
+        if address.is_loopback:  # "this computer" is true only from a server on this computer
+            return self._server_is_here
+        if address.is_multicast or address.is_link_local or address.is_reserved or text.startswith("0."):
+            return False
+        return not is_local(text) or self._server_is_private or any(address in each for each in self._ranges)
+
+    def admit(self, candidates: Iterable[Target], now: float) -> list[Target]:
+        """The candidates, best first, that may be probed now."""
+        admitted: dict[Target, None] = {}
+        self.deadline = math.inf
+        for target in candidates:
+            if target in admitted or not (target.is_name or self.allow(target.host)):
+                continue
+            if target in self._admitted or self._pace.take(now):
+                admitted[target] = None
+                if len(admitted) == MAX_TARGETS:
+                    break
+            else:
+                self.deadline = self._pace.ready_at
+        self._admitted = set(admitted)
+        return list(admitted)

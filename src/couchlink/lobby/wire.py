@@ -1,0 +1,86 @@
+"""IRC's lines and words. Everything that is sent goes through `encode`."""
+
+import re
+import string
+import unicodedata
+
+from irctokens.line import Line, build, tokenise
+
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.text import printable
+
+LINE_BYTES = 512  # with CR LF; servers hang up on more
+MAX_RECEIVED = 8191 + LINE_BYTES  # a line with the most tags that IRCv3 allows
+MAX_NICK = 30
+_STYLE = re.compile(r"\x03(?:[0-9]{1,2}(?:,[0-9]{1,2})?)?|\x04(?:[0-9a-fA-F]{6})?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
+NICK_LETTERS = r"\w\[\]\\`^{|}-"
+_FOLDS = {
+    name: str.maketrans(string.ascii_uppercase + upper, string.ascii_lowercase + lower)
+    for name, upper, lower in [("ascii", "", ""), ("rfc1459", "[]\\~", "{}|^"), ("strict-rfc1459", "[]\\", "{}|")]
+}
+
+
+class Broken(CouchlinkError):
+    """This connection is over, and another may do better."""
+
+
+class Refused(CouchlinkError):
+    """The server will not have us, so trying again would only be a nuisance."""
+
+
+class Reader:
+    """Bytes in, lines out. A line that makes no sense is passed over."""
+
+    def __init__(self) -> None:
+        self._rest = b""
+
+    def feed(self, data: bytes) -> list[Line]:
+        *whole, self._rest = (self._rest + data).split(b"\n")
+        if any(len(raw) > MAX_RECEIVED for raw in (*whole, self._rest)):
+            raise Broken("The server sent a line longer than IRC allows.")
+        lines = []
+        for raw in whole:
+            try:
+                lines.append(tokenise(raw))
+            except (ValueError, IndexError):
+                continue
+        return lines
+
+
+def encode(command: str, *params: str) -> bytes:
+    """One line, or ValueError: whatever a caller has let through, it cannot become a second command."""
+    line = build(command, list(params)).format().encode()
+    if re.search(rb"[\0\r\n]", line) or len(line) + 2 > LINE_BYTES:
+        raise ValueError(f"{command} does not make one IRC line")
+    return line + b"\r\n"
+
+
+def fold(name: str, mapping: str) -> str:
+    """A nickname or channel as the server compares it, given its CASEMAPPING."""
+    table = _FOLDS.get(mapping)
+    return name.translate(table) if table else name.casefold()  # the newer mappings fold all of Unicode
+
+
+def plain(text: str) -> str:
+    """Text without IRC's colours, and with nothing that a terminal or a server would obey."""
+    return printable(_STYLE.sub("", text).replace("\t", " "))
+
+
+def split(text: str, limit: int) -> list[str]:
+    """Pieces of at most `limit` bytes, broken between words where that wastes little, and never in a character."""
+    pieces = []
+    while len(raw := text.encode()) > limit:
+        head = raw[:limit].decode(errors="ignore")
+        space = text.rfind(" ", len(head) // 2 + 1, len(head) + 1)
+        pieces.append(text[:space] if space > 0 else head)
+        text = text[len(pieces[-1]) + (space > 0) :]
+    return [*pieces, text] if text else pieces
+
+
+def as_nick(name: str) -> str:
+    """The nearest thing to a player's name that every IRC server takes; empty if there is none."""
+    letters = unicodedata.normalize("NFKD", "_".join(name.split()))
+    nick = re.sub(f"[^{NICK_LETTERS}]", "", letters, flags=re.ASCII)
+    if not nick.strip("_"):
+        return ""
+    return (f"_{nick}" if nick[0] in "-0123456789" else nick)[:MAX_NICK]

@@ -1,0 +1,136 @@
+"""Addresses, lines and offers: everything that is parsed."""
+
+from ipaddress import IPv4Network
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.airfix.targets import Target
+from couchlink.lobby import offers, strangers, wire
+from couchlink.lobby.place import Login, Place, saved_login
+from couchlink.lobby.strangers import Strangers, host_target
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("url", "place"),
+    [
+        ("ircs://IRC.example.org/airfix", Place("irc.example.org", 6697, True, "#airfix")),
+        (" irc.example.org/#airfix/ ", Place("irc.example.org", 6697, True, "#airfix")),
+        ("irc://example.org/%23%23a", Place("example.org", 6667, False, "##a")),
+        ("IRC://example.org:+7000#a", Place("example.org", 7000, True, "#a")),
+        ("ircs://[::1]:7000/a,needkey?key=s%26m", Place("::1", 7000, True, "#a", "s&m")),
+        ("ircs://example.org/a?secret", Place("example.org", 6697, True, "#a", "secret")),
+    ],
+)
+def test_lobby_addresses(url, place):
+    assert Place.parse(url) == place
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["https://h/a", "ircs://h", "ircs:///a", "ircs://h:0/a", "ircs://h/a%0D%0AQUIT", "h/a,#b", "ircs://me:hunter2@h/a"],
+)
+def test_bad_lobby_addresses(url):
+    with pytest.raises(CouchlinkError, match="not a lobby's address") as refusal:
+        Place.parse(url)
+    assert "hunter2" not in str(refusal.value)
+
+
+@given(st.sampled_from(["", "ircs://", "irc://h/", "h/a?"]), st.text() | st.text("%0aD/#?:,[] \n"))
+def test_any_lobby_address_is_refused_or_joins_one_channel(opening, rest):
+    try:
+        place = Place.parse(opening + rest)
+    except CouchlinkError as error:
+        assert "address" in str(error)
+    else:
+        (line,) = wire.Reader().feed(wire.encode("JOIN", place.channel, place.key))
+        assert line.params == [place.channel, place.key] and "," not in place.channel
+
+
+def test_a_saved_password_goes_only_to_its_own_server():
+    saved = Settings(lobby_url="ircs://one.example/a", lobby_account="me", lobby_password="hunter2")
+    assert saved_login(Place.parse("ONE.example/b"), saved) == Login("me", "hunter2")
+    assert saved_login(Place.parse("two.example/a"), saved) is None
+
+
+@given(st.text() | st.text("ab é😀", min_size=50), st.integers(4, 40))
+def test_splitting_loses_nothing_but_spaces(text, limit):
+    pieces = wire.split(text, limit)
+    assert all(0 < len(piece.encode()) <= limit for piece in pieces)
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+
+
+def test_splitting_prefers_the_gap_between_words():
+    assert wire.split("hello there world", 12) == ["hello there", "world"]
+
+
+@given(st.binary() | st.text("@: a\r\n\0;=").map(str.encode), st.integers(0, 20))
+def test_lines_are_the_same_however_the_bytes_arrive(data, cut):
+    whole, parts = wire.Reader(), wire.Reader()
+    expected = [vars(line) for line in whole.feed(data)]
+    assert [vars(line) for line in parts.feed(data[:cut]) + parts.feed(data[cut:])] == expected
+
+
+def test_an_endless_line_ends_the_connection():
+    with pytest.raises(wire.Broken, match="longer"):
+        wire.Reader().feed(b"x" * 10_000)
+
+
+@pytest.mark.parametrize("text", ["a\rQUIT", "a\nQUIT", "a\0", "a" * 600])
+def test_encode_makes_one_line_or_none(text):
+    with pytest.raises(ValueError, match="one IRC line"):
+        wire.encode("PRIVMSG", "#a", text)
+
+
+@pytest.mark.parametrize(("name", "nick"), [("Zoë Red", "Zoe_Red"), ("1up", "_1up"), ("小 明", ""), ("a\r\n:b", "a_b")])
+def test_names_become_nicknames(name, nick):
+    assert wire.as_nick(name) == nick
+
+
+def test_offers_read_back(invite):
+    for offer in Target("192.0.2.7"), Target("couchlink-pc.example.org"), invite:
+        assert offers.read_offer(offers.offer_line(offer)) == offer
+    assert offers.parse_offer(f"my own words, <{invite.upper()}>.") == invite
+    assert offers.invite_in(f"come: {invite}!") == invite
+    assert offers.read_offer(offers.offer_line(invite[:-4])) is None
+    assert offers.read_offer(offers.offer_line(Target("192.0.2.7", 53))) is None
+
+
+@given(st.sampled_from(["[Couchlink] Airfix game at ", "[Couchlink] Join me: couchlink-"]), st.text())
+def test_any_offer_is_ignored_or_names_the_games_port(opening, rest):
+    offer = offers.read_offer(opening + rest)
+    assert offer is None or offer.port == 19400
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["user/bob", "cloaked", "1A2B.3C4D.IP", "Net-1A2B3C4D.isp.example", "bob.users.example.org", "0::1", "a.b:53"],
+)
+def test_a_cloak_is_not_looked_up(host):
+    assert host_target(host) is None
+
+
+@pytest.mark.parametrize(
+    ("server", "allowed"),
+    [
+        ("198.51.100.1", {"192.0.2.7", "192.168.7.7"}),
+        ("10.0.0.1", {"192.0.2.7", "192.168.7.7", "10.1.1.1", "100.64.0.1"}),
+        ("::1", {"192.0.2.7", "192.168.7.7", "10.1.1.1", "100.64.0.1", "127.0.0.2"}),
+    ],
+)
+def test_which_addresses_may_be_probed(server, allowed):
+    rules = Strangers([IPv4Network("192.168.7.0/24"), IPv4Network("169.254.0.0/16"), IPv4Network("127.0.0.0/8")])
+    rules.server_is_at(server)
+    never = ["255.255.255.255", "224.0.0.1", "169.254.1.1", "0.0.0.0", "240.0.0.1"]
+    sometimes = ["192.0.2.7", "192.168.7.7", "10.1.1.1", "100.64.0.1", "127.0.0.2"]
+    assert set(filter(rules.allow, never + sometimes)) == allowed
+
+
+def test_strangers_are_capped_in_number_and_in_turnover():
+    rules, names = Strangers(), [Target(f"host{number}.example") for number in range(1000)]
+    assert rules.admit(names, 0) == names[: strangers.MAX_TARGETS]
+    assert rules.admit([names[0], *names[500:]], 1.2) == [names[0], *names[500:502]]
+    assert rules.deadline == 1.5
