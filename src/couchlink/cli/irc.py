@@ -1,0 +1,58 @@
+"""The options with which `lobby` and `scan --irc` enter a channel."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+import click
+
+from couchlink.airfix.finder import Finder
+from couchlink.cli.output import F
+from couchlink.system.errors import CouchlinkError
+
+if TYPE_CHECKING:
+    from couchlink.lobby.client import Lobby
+    from couchlink.lobby.events import LobbyEvent
+
+PASSWORD = "COUCHLINK_IRC_PASSWORD"  # not an option, because other users of a computer can read those
+
+
+class IrcOptions(TypedDict):
+    name: str
+    account: str
+    ca_file: Path | None
+    allow: tuple[str, ...]
+
+
+def with_irc_options(command: F) -> F:
+    for option in (
+        click.option(
+            "--allow", metavar="RANGE", multiple=True, help="Probe members in this private range, as of a VPN."
+        ),
+        click.option("--ca-file", type=click.Path(path_type=Path), help="Trust this certificate for the IRC server."),
+        click.option("--account", default="", help=f"Log in to this IRC account, with the password in {PASSWORD}."),
+        click.option("--name", "--nick", default="", help="Your nickname in the lobby."),
+    ):
+        command = option(command)
+    return command
+
+
+def make_lobby(url: str, options: IrcOptions, finder: Finder, on_event: "Callable[[LobbyEvent], None]") -> "Lobby":
+    """What is not given comes from the settings."""
+    # Imported here, so that a scan without a lobby starts sooner.
+    from couchlink.lobby.client import Lobby
+    from couchlink.lobby.place import Login, Place, saved_login
+    from couchlink.lobby.strangers import parse_range
+    from couchlink.system import settings
+
+    saved = settings.load()
+    if not (url := url or saved.lobby_url):
+        raise CouchlinkError("Say which lobby to enter, as in: couchlink lobby ircs://irc.example.org/airfix")
+    place = Place.parse(url)
+    if options["account"] and not os.environ.get(PASSWORD):
+        raise CouchlinkError(f"Put the password of {options['account']} in the environment variable {PASSWORD}.")
+    login = Login(options["account"], os.environ[PASSWORD]) if options["account"] else saved_login(place, saved)
+    ranges = [parse_range(text) for text in (*options["allow"], *saved.lobby_ranges)]
+    name = options["name"] or saved.nickname
+    return Lobby(place, name, finder, on_event, login=login, ca_file=options["ca_file"], allowed_ranges=ranges)
