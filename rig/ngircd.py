@@ -16,10 +16,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-
 PROGRAM = None if sys.platform == "win32" else shutil.which("ngircd") or shutil.which("ngircd", path="/usr/sbin")
 CHANNEL = "#airfix"
 
@@ -59,6 +55,10 @@ def _free_ports():
 
 def write_certificate(folder):
     """Writes key.pem and a self-signed certificate.pem for 127.0.0.1."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=Test server")
     now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)

@@ -2,7 +2,10 @@
 
 import asyncio
 import socket
+import sys
 import threading
+
+import pytest
 
 from couchlink.airfix.finder import Finder, NameProblem, Refreshed
 from couchlink.airfix.resolver import Resolver
@@ -18,18 +21,23 @@ async def test_odd_servers_do_not_hide_the_good_ones(games):
     closed = games.socket("127.0.0.1")
     unreachable = Target(*closed.getsockname())
     closed.close()
-    good = games.add("127.8.0.1", 0, name="good")
-    lossy = games.add("127.8.0.2", 0, name="lossy", lose=2)
-    other_port = games.add("127.8.0.3", 0, name="other port", answer_from=games.socket("127.8.0.3"))
-    impostor = games.add("127.8.0.4", 0, answer_from=games.socket("127.8.0.99"))
-    odd, empty, silent = (
-        games.add("127.8.0.5", 0, **how) for how in [{"answer": b"?"}, {"answer": b""}, {"silent": 1}]
-    )
+    kinds = [{"answer": b"?"}, {"answer": b""}, {"silent": True}, {"name": "lossy", "lose": 2}, {"name": "good"}]
+    servers = [games.add(port=0, **kind) for kind in kinds]
     finder = Finder(lambda event: None)
-    finder.set_targets("a", [unreachable, *map(target, [odd, empty, silent, impostor, lossy, other_port, good])])
+    finder.set_targets("a", [unreachable, *map(target, servers)])
     await finder.settled()
-    assert sorted(server.name for server in finder.servers) == ["good", "lossy", "other port"]
-    assert len(silent.probes) == 3
+    assert sorted(server.name for server in finder.servers) == ["good", "lossy"]
+    assert [len(server.probes) for server in servers[:4]] == [3, 3, 3, 3]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Wine and macOS send from 127.0.0.1 alone")
+async def test_a_reply_may_come_from_another_port_but_not_from_another_address(games):
+    other_port = games.add("127.8.0.3", 0, answer_from=games.socket("127.8.0.3"))
+    impostor = games.add("127.8.0.4", 0, answer_from=games.socket("127.8.0.99"))
+    finder = Finder(lambda event: None)
+    finder.set_targets("a", [target(impostor), target(other_port)])
+    await finder.settled()
+    assert [server.endpoint for server in finder.servers] == [target(other_port)]
 
 
 async def test_a_stuck_name_holds_up_nobody_and_a_server_is_told_once(games):

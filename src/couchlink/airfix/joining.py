@@ -1,5 +1,6 @@
 """Joins a game: puts its address in the game's address book, then starts the game."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -44,9 +45,11 @@ def join(target: Target, game: str | Path = "", start: bool = True) -> Joining:
 def _is_running(program: Path) -> bool:
     import psutil
 
-    return any(
-        (process.info["name"] or "").lower() == program.name.lower() for process in psutil.process_iter(["name"])
-    )
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):  # it has ended, or will not say
+            if process.name().lower() == program.name.lower():
+                return True
+    return False
 
 
 def _user_ini(folder: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import socket
 from collections import deque
 from collections.abc import Callable
@@ -26,6 +27,7 @@ OnReply = Callable[[Server, bytes], None]
 class Prober:
     def __init__(self) -> None:
         self._pace = Bucket(RATE, BURST)
+        self._blocked_since = math.inf
         self._turn = asyncio.Lock()  # first come, first served: a small sweep does not wait for a large one
 
     async def run(self, sweep: Sweep, wake: asyncio.Event, more: Callable[[], bool], on_reply: OnReply) -> None:
@@ -64,12 +66,17 @@ class Prober:
     async def _send_batch(self, sweep: Sweep, sockets: list[socket.socket]) -> None:
         async with self._turn:
             await asyncio.sleep(PAUSE if self._pace.ready_at > perf_counter() else 0)
-            give_up = perf_counter() + MAX_BLOCKED
-            while (probe := sweep.due(now := perf_counter())) and self._pace.take(now):
-                if _send(sockets[probe.attempt], probe, probe.endpoint in sweep.broadcasts) or now > give_up:
-                    sweep.sent(probe, now)
+            for _ in range(BURST):  # where sending is slower than the pace, the loop must still get its turn
+                if not (probe := sweep.due(now := perf_counter())) or not self._pace.take(now):
+                    break
+                if _send(sockets[probe.attempt], probe, probe.endpoint in sweep.broadcasts):
+                    self._blocked_since = math.inf
                 else:
-                    await asyncio.sleep(PAUSE)
+                    self._blocked_since = min(self._blocked_since, now)
+                    if now < self._blocked_since + MAX_BLOCKED:
+                        await asyncio.sleep(PAUSE)
+                        break
+                sweep.sent(probe, now)
 
 
 def _open() -> socket.socket:
