@@ -179,3 +179,10 @@ def test_a_cloak_is_never_announced_as_an_address():
     tell(session, ":s 302 Ann :Ann=+u@cloak.example", ":s 338 Ann Ann 255.255.255.255 :actual", ":s 318 Ann Ann :End")
     assert "with its address" in hosting.poll(session, 0).text
     assert tell(session) == [] and not hosting.wanted
+
+
+def test_a_server_that_never_tells_our_address_is_not_waited_for_silently():
+    session, hosting = entered(), Hosting()
+    hosting.want(None)
+    assert hosting.poll(session, 0) is None
+    assert "with its address" in hosting.poll(session, hosting.deadline).text

@@ -8,6 +8,7 @@ from couchlink.lobby.events import Problem
 from couchlink.lobby.offers import REPEAT, Offer
 from couchlink.lobby.session import Session
 
+ANSWER_WITHIN = 90.0  # seconds; our question may first wait behind a full outbox
 WHEN_BUSY = 20.0  # seconds until newcomers are told all together, when lines are waiting already
 
 
@@ -19,17 +20,17 @@ class Hosting:
         self.deadline = math.inf
         self._given: Offer | None = None  # None: an Airfix game at the address that the server sees
         self._published: Offer | None = None
-        self._asked = False
+        self._answer_by: float | None = None  # once we have asked the server for our address
 
     def want(self, offer: Offer | None) -> None:
         self.wanted, self._given = True, offer
-        self._asked, self.deadline = False, -math.inf
+        self._answer_by, self.deadline = None, -math.inf
 
     def withdraw(self) -> None:
         self.wanted, self.deadline = False, -math.inf
 
     def disconnected(self) -> None:
-        self._published, self._asked, self.deadline = None, False, -math.inf
+        self._published, self._answer_by, self.deadline = None, None, -math.inf
 
     def greet(self, session: Session, nick: str, now: float) -> None:
         if self._published and self.deadline > now:
@@ -42,13 +43,13 @@ class Hosting:
         """Call it whenever anything has happened in a session that has entered."""
         offer, problem = self._given, None
         if self.wanted and offer is None:
-            if not self._asked:
-                self._asked = True
+            if self._answer_by is None:
+                self._answer_by = now + ANSWER_WITHIN
                 session.ask_own_address()
-            if session.own_hosts is None:
-                self.deadline = math.inf
+            if session.own_hosts is None and now < self._answer_by:
+                self.deadline = self._answer_by
                 return None
-            if (offer := _address_among(session.own_hosts)) is None:
+            if (offer := _address_among(session.own_hosts or [])) is None:
                 self.wanted = False
                 problem = Problem("The IRC server does not tell your IPv4 address. Announce the game with its address.")
         offer = offer if self.wanted else None
