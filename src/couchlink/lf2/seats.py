@@ -1,0 +1,37 @@
+"""Who sits where, and on which keys."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from couchlink.lf2.wire import SEATS, STOCK_SEATS
+
+MAX_AT_ONE_KEYBOARD = 4
+
+
+class Need(NamedTuple):
+    seats: int
+    any_seat: bool
+
+
+def plan(needs: Sequence[Need]) -> list[tuple[int, ...]] | None:
+    """Seats for each computer in order of arrival, or None if they do not all fit.
+
+    Seats 5-8 go first to those who can use no others.
+    """
+    free = list(SEATS)
+    given: list[tuple[int, ...]] = [()] * len(needs)
+    for index, need in sorted(enumerate(needs), key=lambda entry: entry[1].any_seat):
+        given[index] = tuple(seat for seat in free if need.any_seat or seat in STOCK_SEATS)[: need.seats]
+        if len(given[index]) < need.seats:
+            return None
+        free = [seat for seat in free if seat not in given[index]]
+    return given
+
+
+def control_sets(seats: Sequence[int], any_seat: bool) -> tuple[int, ...]:
+    """Which of the game's key sets P1-P4 plays each of one computer's seats."""
+    return tuple(range(1, len(seats) + 1)) if any_seat else tuple(seat - 4 for seat in seats)
+
+
+def describe(seats: Sequence[int], sets: Sequence[int]) -> str:
+    return ", ".join(f"seat {seat} with the P{keys} keys" for seat, keys in zip(seats, sets, strict=False))

@@ -1,0 +1,44 @@
+"""Room codes, and what a stock game asks for through its fourth player name: [CODE][.w | .2 | .3 | .4]."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from couchlink.system.errors import CouchlinkError
+
+_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"  # no I, O, 0 or 1, which people confuse
+_DIGITS = "23456789"
+CODE_SIZE = 8
+_SEATS_FOR = {"W": 0, "WATCH": 0, "1": 1, "2": 2, "3": 3, "4": 4}
+# A code has four separate digits and no ordinary name has three, so a code with a slip in it is still known
+# as an attempt at one, and is refused instead of being taken for a name.
+_LIKE_A_WISH = re.compile(rb"\d\D+\d+\D+\d|^\s*\.\w+\s*$")
+
+
+class UnknownWish(CouchlinkError):
+    """The name is in the form of a wish, but not one that exists."""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    code: str | None = None
+    seats: int = 1  # 0 to watch
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(_LETTERS) + secrets.choice(_DIGITS) for _ in range(CODE_SIZE // 2))
+
+
+def read_wishes(fourth_name: bytes) -> Wishes:
+    if not _LIKE_A_WISH.search(fourth_name):
+        return Wishes()
+    code, dot, wish = fourth_name.decode("ascii", "replace").strip().upper().partition(".")
+    if dot and wish not in _SEATS_FOR:
+        raise UnknownWish("Its fourth player name ends in an unknown wish. Use .w to watch, or .2, .3 or .4 for seats.")
+    return Wishes(code or None, _SEATS_FOR[wish] if dot else 1)
+
+
+def public_names(names: Sequence[bytes]) -> list[bytes]:
+    """A game's four names without its wishes, so that a code is never shown to others."""
+    return [*names[:3], b"4" if _LIKE_A_WISH.search(names[3]) else names[3]]
