@@ -1,0 +1,67 @@
+"""An invite: a hub and a room's code as one word that survives a chat program."""
+
+import ipaddress
+import re
+import zlib
+from dataclasses import dataclass
+
+import msgspec
+
+from couchlink.lf2.wishes import read_wishes
+from couchlink.link.address import PIN_SIZE, BadAddress, HubAddress, from_letters, to_letters
+from couchlink.system.errors import CouchlinkError
+
+PREFIX = "couchlink-"
+MAX_TEXT = 16 * 1024  # of the message that an invite is pasted in
+_FORMAT = 1
+_Fields = tuple[int, str, int, bytes, list[int | str]]  # format, code, port, pin, hosts
+_LOOKALIKES = str.maketrans("018", "olb")  # digits that an invite never has
+
+
+class BadInvite(CouchlinkError):
+    """The text holds no whole invite."""
+
+
+@dataclass(frozen=True)
+class Invite:
+    hub: HubAddress
+    code: str
+
+    def __str__(self) -> str:
+        fields = (_FORMAT, self.code, self.hub.port, self.hub.pin or b"", [_pack(host) for host in self.hub.hosts])
+        body = msgspec.msgpack.encode(fields)
+        return PREFIX + to_letters(len(body).to_bytes(2) + body + zlib.crc32(body).to_bytes(4))
+
+    @classmethod
+    def parse(cls, text: str) -> "Invite":
+        """Finds the invite among other words, whatever spaces, line breaks and punctuation were added."""
+        letters = re.sub("[^a-z2-7]", "", text[:MAX_TEXT].lower().translate(_LOOKALIKES))
+        starts = [found.end() for found in re.finditer(PREFIX[:-1], letters)]
+        for start in starts[:20]:
+            data = from_letters(letters[start:])
+            end = 2 + int.from_bytes(data[:2])  # its own length tells the invite from the words after it
+            if end > 2 and data[end : end + 4] == zlib.crc32(data[2:end]).to_bytes(4):
+                return cls._decode(data[2:end])
+        if starts:
+            raise BadInvite("This invite is cut short or mistyped. Copy the whole of it again.")
+        if len(text) < 12 and text.strip().isalnum() and read_wishes(text.encode("ascii", "replace")).code:
+            raise BadInvite(f"That is a room's code, for a game without Couchlink. Ask for the invite: {PREFIX}…")
+        raise BadInvite(f"That is not an invite. An invite starts with {PREFIX} and comes from the room's host.")
+
+    @classmethod
+    def _decode(cls, body: bytes) -> "Invite":
+        try:
+            number, code, port, pin, hosts = msgspec.msgpack.decode(body, type=_Fields)
+            if number == _FORMAT and len(pin) in (0, PIN_SIZE):
+                names = tuple(str(ipaddress.IPv4Address(host)) if isinstance(host, int) else host for host in hosts)
+                return cls(HubAddress(names, port, pin or None), code)
+        except (ValueError, msgspec.DecodeError, BadAddress):
+            pass
+        raise BadInvite("This invite is from another version of Couchlink. Both of you should update.")
+
+
+def _pack(host: str) -> int | str:
+    try:
+        return int(ipaddress.IPv4Address(host))
+    except ValueError:
+        return host

@@ -1,0 +1,91 @@
+"""Listening sockets and datagram sockets that behave the same on every system. IPv4, as the games are."""
+
+import asyncio
+import contextlib
+import errno
+import socket
+import sys
+from collections.abc import Callable
+
+from couchlink.system.errors import CouchlinkError
+
+Address = tuple[str, int]
+_READS_AT_ONCE = 64  # then other sockets get their turn
+
+
+class PortError(CouchlinkError):
+    """A port could not be opened."""
+
+    def __init__(self, address: Address, error: OSError, advice: str) -> None:
+        self.in_use = error.errno in (errno.EADDRINUSE, errno.EACCES)
+        cause = f"it is in use. {advice}" if self.in_use else f"{error.strerror}. Is that this computer's address?"
+        super().__init__(f"Cannot open port {address[1]} on {address[0]}: {cause}")
+
+
+def listen(address: Address, advice: str, *, under_wildcard: bool = False) -> socket.socket:
+    """A TCP listener. With `under_wildcard` it takes one address from a hub of ours that listens on all (Linux)."""
+    sock = socket.socket()
+    try:
+        if sys.platform == "win32":  # else the game's narrower bind would take our connections
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        _share(sock, under_wildcard)
+        sock.bind(address)
+        sock.listen(socket.SOMAXCONN)
+        # Offered only after the bind, so that a second hub on the same address still fails.
+        _share(sock, address[0] == "0.0.0.0")
+    except OSError as error:
+        sock.close()
+        raise PortError(address, error, advice) from error
+    sock.setblocking(False)
+    return sock
+
+
+def _share(sock: socket.socket, on: bool) -> None:
+    if sys.platform == "linux":
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, on)
+
+
+def notice_dead_peers(sock: socket.socket) -> None:
+    """Makes connections accepted from this listener fail within a minute of their peer vanishing."""
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for option, value in (("TCP_KEEPIDLE", 20), ("TCP_KEEPINTVL", 10), ("TCP_KEEPCNT", 4)):
+        with contextlib.suppress(AttributeError, OSError):  # not every system has each
+            sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+
+
+class UdpSocket:
+    """Never queues and never raises: what cannot be sent now is lost, as it might be anywhere on its way."""
+
+    def __init__(self, address: Address, on_datagram: Callable[[bytes, Address], None], advice: str = "") -> None:
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            self.socket.bind(address)
+        except OSError as error:
+            self.socket.close()
+            raise PortError(address, error, advice) from error
+        self.socket.setblocking(False)
+        self._on_datagram = on_datagram
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self.socket.fileno(), self._read)
+
+    def send(self, data: bytes, address: Address) -> None:
+        try:  # noqa: SIM105 (suppress() costs more than the rest of this call)
+            self.socket.sendto(data, address)
+        except OSError:
+            pass
+
+    def close(self) -> None:
+        if self.socket.fileno() >= 0:
+            self._loop.remove_reader(self.socket.fileno())
+            self.socket.close()
+
+    def _read(self) -> None:
+        receive, handle = self.socket.recvfrom, self._on_datagram
+        for _ in range(_READS_AT_ONCE):
+            try:
+                data, address = receive(4096)
+            except OSError:  # nothing more, or Windows reporting that an earlier datagram found no port
+                return
+            handle(data, address)

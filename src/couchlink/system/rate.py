@@ -1,0 +1,26 @@
+"""Rate limits."""
+
+
+class Allowance:
+    """A token bucket: `burst` at once, and `rate` a second in the long run."""
+
+    __slots__ = ("_at", "_burst", "_left", "_rate")
+
+    def __init__(self, burst: float, rate: float, now: float) -> None:
+        self._burst, self._rate, self._left, self._at = burst, rate, burst, now
+
+    def left(self, now: float) -> float:
+        self._left = min(self._burst, self._left + (now - self._at) * self._rate)
+        self._at = now
+        return self._left
+
+    def take(self, now: float, amount: float = 1) -> bool:
+        if self.left(now) < amount:
+            return False
+        self._left -= amount
+        return True
+
+    def borrow(self, now: float) -> float:
+        """Takes one in any case, and gives the seconds to wait until that is within the limit."""
+        self._left = self.left(now) - 1
+        return max(0.0, -self._left / self._rate)
