@@ -1,0 +1,64 @@
+"""What one address, and everyone together, may take from a hub. docs/hub.md lists these for operators."""
+
+from collections import Counter
+
+from couchlink.link.messages import Cause
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.rate import Allowance
+
+MAX_CONNECTIONS = 10_000
+MAX_CONNECTIONS_PER_ADDRESS = 128  # a LAN party behind one router
+MAX_ROOMS = 5_000
+MAX_ROOMS_PER_ADDRESS = 32
+MAX_LEDGER_BYTES = 2 * 1024**3  # of all matches; past it, no room is opened
+MAX_MEMBERS = 40  # of one room, spectators included
+MAX_KNOCKS = 8
+KNOCK_SECONDS = 120.0
+HELLO_SECONDS = 15.0  # for a new connection to say what it is
+EMPTY_ROOM_SECONDS = 600.0
+WRONG_CODES, WRONG_CODES_PER_SECOND = 10, 0.1  # from one address
+
+
+class Refusal(CouchlinkError):
+    """Why someone cannot come in, in words for that person."""
+
+    def __init__(self, cause: Cause, text: str) -> None:
+        super().__init__(text)
+        self.cause = cause
+
+
+class Connections:
+    def __init__(self) -> None:
+        self.total = 0
+        self._by_address: Counter[str] = Counter()
+
+    def enter(self, address: str) -> bool:
+        if self.total >= MAX_CONNECTIONS or self._by_address[address] >= MAX_CONNECTIONS_PER_ADDRESS:
+            return False
+        self.total += 1
+        self._by_address[address] += 1
+        return True
+
+    def leave(self, address: str) -> None:
+        self.total -= 1
+        self._by_address[address] -= 1
+        if not self._by_address[address]:
+            del self._by_address[address]
+
+
+class Guesses:
+    """Counts wrong codes. An address that has used up its share is refused the right one too."""
+
+    def __init__(self) -> None:
+        self._by_address: dict[str, Allowance] = {}  # the longest quiet first
+
+    def check(self, address: str, now: float) -> None:
+        if (allowance := self._by_address.get(address)) and allowance.left(now) < 1:
+            raise Refusal("too fast", "Too many wrong codes have come from this address. Wait a minute and try again.")
+
+    def wrong(self, address: str, now: float) -> None:
+        allowance = self._by_address.pop(address, None) or Allowance(WRONG_CODES, WRONG_CODES_PER_SECOND, now)
+        allowance.take(now)
+        self._by_address[address] = allowance
+        while self._by_address[oldest := next(iter(self._by_address))].left(now) >= WRONG_CODES:
+            del self._by_address[oldest]

@@ -1,0 +1,111 @@
+"""The door for companions: a WebSocket for messages, and UDP for datagrams."""
+
+import asyncio
+from time import perf_counter
+
+from aiohttp import WSMsgType, web
+
+from couchlink.hub import limits
+from couchlink.hub.hub import Hub
+from couchlink.hub.limits import Refusal
+from couchlink.hub.linked import LinkedMember
+from couchlink.link import messages
+from couchlink.link.hub_end import MAX_RATE
+from couchlink.link.messages import BadMessage, Datagram, Join, Open, Refused, Resume, ToHub
+from couchlink.link.sealing import PREFIX_SIZE
+from couchlink.system.outbox import Outbox
+from couchlink.system.ports import Address, UdpSocket
+from couchlink.system.rate import Allowance
+
+MESSAGES, MESSAGES_PER_SECOND = 30, 3  # chat and commands; more are read late
+
+
+class LinkDoor:
+    def __init__(self, hub: Hub, address: Address) -> None:
+        self._hub = hub
+        self._by_prefix: dict[bytes, LinkedMember] = {}
+        self._by_token: dict[bytes, LinkedMember] = {}
+        self.udp = UdpSocket(address, self._on_datagram, "Is another hub running?")
+
+    async def serve(self, request: web.BaseRequest) -> web.StreamResponse:
+        socket = web.WebSocketResponse(max_msg_size=messages.MAX_TO_HUB, compress=False, timeout=1)
+        await socket.prepare(request)
+        outbox = Outbox(socket.send_bytes)
+        reading = asyncio.create_task(self._read(socket, outbox, request.remote or ""))
+        try:
+            await asyncio.wait([outbox.task])
+        finally:
+            outbox.close()
+            reading.cancel()
+        if outbox.task.cancelled() and request.transport:
+            request.transport.abort()
+        return socket
+
+    def _on_datagram(self, data: bytes, address: Address) -> None:
+        if member := self._by_prefix.get(data[:PREFIX_SIZE]):
+            member.end.receive(data, address, perf_counter())
+
+    async def _read(self, socket: web.WebSocketResponse, outbox: Outbox, address: str) -> None:
+        member = None
+        try:
+            async with asyncio.timeout(limits.HELLO_SECONDS):
+                first = await _receive(socket)
+            member = self._admit(first, address, outbox, perf_counter())
+            words = Allowance(MESSAGES, MESSAGES_PER_SECOND, perf_counter())
+            datagrams = Allowance(MAX_RATE, MAX_RATE, perf_counter())
+            while True:
+                message = await _receive(socket)
+                if wait := (datagrams if isinstance(message, Datagram) else words).borrow(perf_counter()):
+                    await asyncio.sleep(wait)
+                if member.stream is not outbox:
+                    return
+                if isinstance(message, Datagram):
+                    member.end.receive(message.data, None, perf_counter())
+                else:
+                    member.handle(message, perf_counter())
+        except Refusal as refusal:
+            outbox.send(messages.encode(Refused(refusal.cause, str(refusal))))
+        except BadMessage:
+            outbox.send(messages.encode(Refused("misuse", "The hub did not understand. Update Couchlink.")))
+        except (ConnectionError, TimeoutError):
+            pass
+        finally:
+            if member and member.stream is outbox:
+                member.stream = None
+            outbox.close()
+
+    def _admit(self, message: ToHub, address: str, outbox: Outbox, now: float) -> LinkedMember:
+        if isinstance(message, Resume):
+            if (member := self._by_token.get(message.token)) is None:
+                raise Refusal("expired", "The hub has given up your place: the link was down too long. Join again.")
+            member.attach(outbox, now)
+            return member
+        if isinstance(message, Open):
+            room = self._hub.open_room(message, address, now)
+        elif isinstance(message, Join):
+            room = self._hub.find_room(message.code, address, now)
+        else:
+            raise BadMessage("no room was asked for")
+        later, stall_seconds = asyncio.get_running_loop().call_later, self._hub.rules.stall_seconds
+        member = LinkedMember(message.guest, address, room, stall_seconds, self.udp.send, later, self._forget, now)
+        for old in tuple(room.members):  # a companion that crashed, and is back before the hub has given it up
+            lost = isinstance(old, LinkedMember) and old.stream is None and old.silent(now)
+            if lost and (old.name, old.address) == (member.name, address):
+                room.dismiss(old, Refusal("expired", "You have joined again."), "has lost the link", now)
+        room.enter(member, now)
+        self._by_prefix[member.end.sealer.prefix] = self._by_token[member.welcome.token] = member
+        member.attach(outbox, now)
+        return member
+
+    def _forget(self, member: LinkedMember) -> None:
+        self._by_prefix.pop(member.end.sealer.prefix, None)
+        self._by_token.pop(member.welcome.token, None)
+
+
+async def _receive(socket: web.WebSocketResponse) -> ToHub:
+    frame = await socket.receive()
+    if frame.type is WSMsgType.TEXT:
+        raise BadMessage("text frame")
+    if frame.type is not WSMsgType.BINARY:
+        raise ConnectionError
+    return messages.read_to_hub(frame.data)
