@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+from couchlink.cli.output import Output, with_output
+from couchlink.cli.playing import stay_in_room, with_play_options
+from couchlink.companion.companion import PlayOptions
+from couchlink.link.address import PORT, HubAddress
+from couchlink.session import session
+from couchlink.session.options import HostOptions
+
+_ONLY_HERE = ("address", "bind", "port", "open_door", "upnp", "stall_seconds")
+
+
+@click.command("host")
+@click.option("--players", type=click.IntRange(1, 8), default=2, help="Start when this many computers' games are in.")
+@click.option("--airfix", is_flag=True, help="Carry an Airfix Dogfighter game instead of LF2.")
+@click.option("--hub", metavar="HUB", help="Open the room on this hub instead of on this computer.")
+@click.option("--address", default="", metavar="ADDR", help="What friends dial. Default: each network adapter's.")
+@click.option("--bind", default="", metavar="ADDR", help="Listen on this address alone.")
+@click.option("--port", type=click.IntRange(0, 65535), default=PORT, help="The port for friends' Couchlink.")
+@click.option("--open", "open_door", is_flag=True, help="Admit games that have no code without asking.")
+@click.option("--upnp", is_flag=True, help="Ask the router to let friends in.")
+@click.option("--stall-seconds", type=click.FloatRange(1, 3600), default=30.0, help="Drop a silent player after this.")
+@with_output
+@with_play_options
+def command(airfix: bool, hub: str | None, play: PlayOptions, output: Output, **chosen: Any) -> None:
+    """Open a room, print its invite, and join it."""
+    options = HostOptions(kind="airfix" if airfix else "lf2", hub=HubAddress.parse(hub) if hub else None, **chosen)
+    if hub and any(getattr(options, name) != getattr(HostOptions, name) for name in _ONLY_HERE):
+        output.say("--address, --bind, --port, --open, --upnp and --stall-seconds do nothing on someone else's hub.")
+    stay_in_room(lambda emit: session.host(options, play, emit), output)

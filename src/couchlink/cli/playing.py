@@ -1,0 +1,115 @@
+"""What `host`, `join` and `replay` share: their options, and the room in a terminal."""
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+import click
+
+from couchlink.cli.console import on_typed_line
+from couchlink.cli.output import F, Output
+from couchlink.cli.running import run_until_stopped
+from couchlink.companion.companion import Companion, PlayOptions
+from couchlink.companion.events import Emit, Event, Knock, Status
+from couchlink.companion.game_door import GameOptions
+from couchlink.lf2.match import MAX_DELAY
+from couchlink.lf2.names import pick
+from couchlink.lf2.seats import MAX_AT_ONE_KEYBOARD, describe
+from couchlink.session.session import Session
+from couchlink.system import settings
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.launch import find_program
+
+HELP = "Type to chat. Commands: /who, /quit, and for the owner /start, /admit [PLAYER], /remove PLAYER, /shuffle."
+
+
+def with_game_options(command: F) -> Callable[..., None]:
+    """Adds the options about the game on this computer, and passes the command a `game`."""
+
+    @click.option("--game", "path", metavar="PATH", help='Start LF2 from here. Remembered; "none" forgets it.')
+    @click.option("--no-memory", is_flag=True, help="Leave the game's memory alone: seats 5-8, no input delay.")
+    @functools.wraps(command)
+    def wrapper(path: str | None, no_memory: bool, **others: Any) -> None:
+        saved = settings.load()
+        if path is not None:
+            saved = settings.update(lf2_path="" if path.lower() in ("", "none") else str(find_program(path, "lf2.exe")))
+        command(game=GameOptions(saved.lf2_path, saved.game_memory and not no_memory), **others)
+
+    return wrapper
+
+
+def _delay(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
+    if text.lower() == "auto":
+        return None
+    if text.isdecimal() and len(text) < 3 and int(text) <= MAX_DELAY:
+        return int(text)
+    raise click.BadParameter(f'give "auto", or a number of exchanges from 0 to {MAX_DELAY}.')
+
+
+def with_play_options(command: F) -> Callable[..., None]:
+    """Adds the options of a player in a room, and passes the command a `play`."""
+
+    @click.option("--name", help="Your name. Default: your saved nickname, or else the game's first player name.")
+    @click.option("--watch", is_flag=True, help="Watch instead of playing.")
+    @click.option("--seats", type=click.IntRange(1, MAX_AT_ONE_KEYBOARD), default=1, help="People at this keyboard.")
+    @click.option("--delay", default="auto", metavar="auto|N", callback=_delay, help="Input delay, in 66 ms steps.")
+    @with_game_options
+    @functools.wraps(command)
+    def wrapper(name: str | None, watch: bool, seats: int, delay: int | None, game: GameOptions, **others: Any) -> None:
+        command(play=PlayOptions(name or settings.load().nickname, 0 if watch else seats, delay, game), **others)
+
+    return wrapper
+
+
+def show(output: Output, event: Event) -> None:
+    output.data(event)
+    for line in event.words:
+        output.say(line)
+    if isinstance(event, Knock):
+        output.say(f"Type /admit {event.member} to let {event.name} in.")
+    elif isinstance(event, Status):
+        output.status(event.summary)
+
+
+def stay_in_room(enter: Callable[[Emit], AbstractAsyncContextManager[Session]], output: Output) -> None:
+    async def stay() -> None:
+        async with enter(functools.partial(show, output)) as session:
+            output.say(HELP)
+            running = asyncio.create_task(session.companion.run())
+            on_typed_line(lambda line: _obey(line, session.companion, running, output))
+            with contextlib.suppress(asyncio.CancelledError):  # /quit or Ctrl+C
+                await running
+
+    run_until_stopped(stay(), output)
+
+
+def _obey(line: str, companion: Companion, running: asyncio.Task[None], output: Output) -> None:
+    word, _, argument = line.partition(" ")
+    members = companion.roster.members if companion.roster else []
+    try:
+        match word.lower():
+            case "/quit":
+                running.cancel()
+            case "/who":
+                for entry in members:
+                    ping = "silent" if entry.ping_ms is None else f"{entry.ping_ms} ms"
+                    facts = (entry.state, describe(entry.seats, entry.keys), ping, "owner" * entry.owner)
+                    output.say(f"{entry.id:>4}  {entry.name}: {', '.join(filter(None, facts))}")
+            case "/start":
+                companion.command("start")
+            case "/shuffle":
+                companion.command("shuffle")
+            case "/admit":
+                knocking = {entry.id: entry.name for entry in members if entry.state == "knocking"}
+                companion.command("admit", pick(knocking, argument.strip() or next(iter(knocking.values()), "")))
+            case "/remove":
+                companion.command("remove", pick({entry.id: entry.name for entry in members}, argument))
+            case _ if word.startswith("/"):
+                output.say(HELP)
+            case _:
+                companion.say(line)
+    except CouchlinkError as error:
+        output.say(str(error))

@@ -1,0 +1,186 @@
+"""A companion's connection to its hub: keeps the WebSocket up, and carries the datagrams."""
+
+import asyncio
+import contextlib
+import math
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+
+import aiohttp
+
+from couchlink.companion import dial
+from couchlink.link import messages
+from couchlink.link.address import HubAddress
+from couchlink.link.companion_end import CompanionEnd
+from couchlink.link.line import SILENT_SECONDS
+from couchlink.link.messages import BadMessage, Datagram, FromHub, Join, Leave, Message, Open, Refused, Resume, Welcome
+from couchlink.link.sealing import Sealer
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.outbox import Outbox
+from couchlink.system.ports import Address, UdpSocket
+
+STALE_SECONDS = 6.0  # a hub sends the roster every second
+KEPT_WORDS = 20  # typed while the WebSocket is down
+
+
+class TurnedAway(CouchlinkError):
+    """The hub has refused us, or let us go."""
+
+    def __init__(self, refused: Refused) -> None:
+        super().__init__(refused.text[:500])
+        self.cause = refused.cause
+
+
+class LinkLost(CouchlinkError):
+    pass
+
+
+class HubLink:
+    welcome: Welcome
+    end: CompanionEnd
+
+    def __init__(self, on_message: Callable[[FromHub], None], on_datagram: Callable[[float], None]) -> None:
+        """After a reconnect `on_message` gets the welcome again."""
+        self._on_message, self._on_datagram = on_message, on_datagram
+        self._loop = asyncio.get_running_loop()
+        self._http = dial.new_http()
+        self._udp: UdpSocket | None = None
+        self._socket: dial.Socket | None = None
+        self._outbox: Outbox | None = None
+        self._unsent: deque[Message] = deque(maxlen=KEPT_WORDS)
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = math.inf
+        self._told_at = perf_counter()
+
+    async def connect(self, hub: HubAddress, request: Open | Join) -> None:
+        self.hub = hub
+        self.welcome = welcome = await self._greet(request, dial.DIAL_SECONDS)
+        self._udp = udp = UdpSocket(("0.0.0.0", 0), self._on_udp)
+        sealer = Sealer(welcome.session, welcome.key_up, welcome.key_down)
+        self.end = CompanionEnd(sealer, lambda data: udp.send(data, self._peer), self._send_datagram, perf_counter())
+        self.reschedule()
+
+    async def run(self) -> None:
+        """Returns only by raising why the link has ended for good."""
+        while True:
+            reading = asyncio.create_task(self._read())
+            try:
+                await self._replace_when_down(reading)
+            finally:
+                reading.cancel()
+            self._on_message(self.welcome)
+            while self._unsent:
+                self.tell(self._unsent.popleft())
+
+    def tell(self, message: Message, *, keep: bool = False) -> None:
+        if self._outbox and not self._outbox.closed:
+            self._outbox.send(messages.encode(message))
+        elif keep:
+            self._unsent.append(message)
+
+    def reschedule(self) -> None:
+        """Call after using `end`."""
+        deadline = self.end.deadline()
+        if deadline < self._timer_at and self._udp:
+            if self._timer:
+                self._timer.cancel()
+            self._timer_at = deadline
+            self._timer = self._loop.call_later(max(deadline - perf_counter(), 0.001), self._tick)
+
+    async def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if self._udp:
+            self._udp.close()
+            self._udp = None
+        self.tell(Leave())
+        if self._outbox and self._socket:
+            self._outbox.close()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await asyncio.wait([self._outbox.task])
+                    await self._socket.close()
+        await self._http.close()
+
+    async def _greet(self, request: Open | Join | Resume, seconds: float) -> Welcome:
+        socket = await dial.dial(self._http, self.hub, seconds)
+        peer: Address = socket.get_extra_info("peername")
+        try:
+            async with asyncio.timeout(dial.DIAL_SECONDS):
+                await socket.send_bytes(messages.encode(request))
+                welcome = await _receive(socket)
+        except OSError:
+            welcome = None
+        if not isinstance(welcome, Welcome):
+            raise dial.HubUnreachable(f"The hub at {self.hub.place} hung up. It may be full or stopping; try again.")
+        if self._outbox:
+            self._outbox.close()
+        self._socket, self._peer, self._told_at = socket, peer, perf_counter()
+        self._outbox = Outbox(socket.send_bytes)
+        return welcome
+
+    async def _read(self) -> None:
+        socket, outbox = self._socket, self._outbox
+        assert socket and outbox
+        try:
+            while message := await _receive(socket):
+                self._told_at = now = perf_counter()
+                if isinstance(message, Datagram):
+                    self._receive_datagram(message.data, False, now)
+                else:
+                    self._on_message(message)
+        finally:
+            outbox.close()
+
+    async def _replace_when_down(self, reading: asyncio.Task[None]) -> None:
+        """After an outage a new connection works sooner than the old one, whose retries have slowed down."""
+        line = self.end.line
+        while True:
+            await asyncio.wait([reading], timeout=0.5)
+            if reading.done():
+                reading.result()
+            now = perf_counter()
+            silent = now - line.heard
+            if silent > self.welcome.stall_seconds + SILENT_SECONDS:
+                raise LinkLost(
+                    f"The link to the hub has been down for {silent:.0f} s. Check your connection and join again."
+                )
+            if reading.done() or silent > SILENT_SECONDS or now - self._told_at > STALE_SECONDS:
+                try:
+                    await self._greet(Resume(self.welcome.token), 2 + 4 * line.ping_ms / 1000)
+                except (dial.HubUnreachable, dial.WrongHub):
+                    await asyncio.sleep(0.3)
+                else:
+                    return
+
+    def _send_datagram(self, data: bytes) -> None:
+        self.tell(Datagram(data))
+
+    def _on_udp(self, data: bytes, _source: Address) -> None:
+        # From any address: a hub with several adapters may answer from another, and only it can seal these.
+        self._receive_datagram(data, True, perf_counter())
+
+    def _receive_datagram(self, data: bytes, by_udp: bool, now: float) -> None:
+        self.end.receive(data, by_udp, now)
+        self._on_datagram(now)
+        self.reschedule()
+
+    def _tick(self) -> None:
+        self._timer_at = math.inf
+        self.end.tick(perf_counter())
+        self.reschedule()
+
+
+async def _receive(socket: dial.Socket) -> FromHub | None:
+    """None once the WebSocket has closed."""
+    frame = await socket.receive()
+    if frame.type is not aiohttp.WSMsgType.BINARY:
+        return None
+    try:
+        message = messages.read_from_hub(frame.data)
+    except BadMessage as error:
+        raise dial.OtherVersion("The hub said something that this Couchlink does not understand. Update it.") from error
+    if isinstance(message, Refused):
+        raise TurnedAway(message)
+    return message

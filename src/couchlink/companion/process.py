@@ -1,0 +1,118 @@
+"""Finds the process behind a loopback connection, and opens its memory."""
+
+import contextlib
+import os
+import socket
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from couchlink.lf2.memory import GameMemory, Memory, recognised
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.ports import Address
+
+
+class Unreachable(CouchlinkError):
+    """Why the game's memory is left alone."""
+
+
+def reach(game: Address, door: Address, names: Sequence[bytes]) -> GameMemory:
+    """The memory of the game that dialled `door` from `game` and has just sent these names. Writes nothing."""
+    problem = "its process was not found (does it run as another user?)"
+    for pid in _holders(game, door):
+        try:
+            memory = open_memory(pid)
+        except OSError:
+            problem = _NO_PERMISSION
+            continue
+        with contextlib.suppress(OSError):  # some other program, with nothing at those addresses
+            if recognised(memory, names):
+                return GameMemory(memory)
+        memory.close()
+        if problem != _NO_PERMISSION:
+            problem = "it is not LF2 2.0a or a mod built on it"
+    raise Unreachable(problem)
+
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes import wintypes
+
+    _NO_PERMISSION = "Windows does not allow it (does the game run as administrator?)"
+    _VM_OPERATION_READ_WRITE = 0x8 | 0x10 | 0x20
+    _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
+    _kernel32.OpenProcess.restype = wintypes.HANDLE
+    _kernel32.CloseHandle.argtypes = [wintypes.HANDLE]
+    for _call in (_kernel32.ReadProcessMemory, _kernel32.WriteProcessMemory):
+        _call.argtypes = [wintypes.HANDLE, wintypes.LPVOID, wintypes.LPVOID, ctypes.c_size_t, wintypes.LPVOID]
+
+    class _ProcessMemory:
+        def __init__(self, pid: int) -> None:
+            self._handle = _checked(_kernel32.OpenProcess(_VM_OPERATION_READ_WRITE, False, pid))
+
+        def read(self, address: int, size: int) -> bytes:
+            buffer = ctypes.create_string_buffer(size)
+            _checked(_kernel32.ReadProcessMemory(self._handle, address, buffer, size, None))
+            return buffer.raw
+
+        def write(self, address: int, data: bytes) -> None:
+            _checked(_kernel32.WriteProcessMemory(self._handle, address, data, len(data), None))
+
+        def close(self) -> None:
+            _kernel32.CloseHandle(self._handle)
+
+    def _checked(result: int | None) -> int:
+        if not result:
+            raise ctypes.WinError(ctypes.get_last_error())
+        return result
+
+    def _holders(game: Address, door: Address) -> Iterator[int]:
+        import psutil
+
+        for connection in psutil.net_connections("tcp4"):
+            if connection.pid and (tuple(connection.laddr), tuple(connection.raddr)) == (game, door):
+                yield connection.pid
+
+else:
+    _NO_PERMISSION = "this system lets only a program's parent do that (have Couchlink start the game: --game)"
+
+    class _ProcessMemory:
+        def __init__(self, pid: int) -> None:
+            self._file = os.open(f"/proc/{pid}/mem", os.O_RDWR)
+
+        def read(self, address: int, size: int) -> bytes:
+            if len(data := os.pread(self._file, size, address)) < size:
+                raise ProcessLookupError("the process has ended")
+            return data
+
+        def write(self, address: int, data: bytes) -> None:
+            if os.pwrite(self._file, data, address) < len(data):
+                raise ProcessLookupError("the process has ended")
+
+        def close(self) -> None:
+            os.close(self._file)
+
+    def _holders(game: Address, door: Address) -> Iterator[int]:
+        """Under Wine several processes hold the socket, and psutil names only one of them."""
+        try:
+            table = Path("/proc/net/tcp").read_text()
+        except OSError:
+            raise Unreachable("that works only on Windows and Linux") from None
+        ends = [
+            f"{int.from_bytes(socket.inet_aton(host), sys.byteorder):08X}:{port:04X}" for host, port in (game, door)
+        ]
+        sockets = {f"socket:[{row[9]}]" for row in map(str.split, table.splitlines()) if row[1:3] == ends}
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(OSError):  # another user's, or just ended
+                if any(_target(f"/proc/{pid}/fd/{fd}") in sockets for fd in os.listdir(f"/proc/{pid}/fd")):
+                    yield int(pid)
+
+    def _target(link: str) -> str:
+        try:
+            return os.readlink(link)
+        except FileNotFoundError:  # closed since it was listed
+            return ""
+
+
+def open_memory(pid: int) -> Memory:
+    return _ProcessMemory(pid)

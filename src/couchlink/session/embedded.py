@@ -1,0 +1,97 @@
+"""The hub inside a player's own Couchlink, for hosting on this computer."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from couchlink.hub.hub import Rules
+from couchlink.hub.identity import own_identity
+from couchlink.hub.server import HubServer
+from couchlink.link.address import MAX_HOSTS, HubAddress
+from couchlink.session.options import HostOptions
+from couchlink.system.adapters import adapter_addresses
+from couchlink.system.ports import PortError
+
+if TYPE_CHECKING:
+    from couchlink.companion.router import Router
+
+RETRY_SECONDS = 3.0
+
+
+class EmbeddedHub:
+    def __init__(self, options: HostOptions, notice: Callable[[str], None]) -> None:
+        self.key = secrets.token_hex(16)  # so that only its own player opens a room here
+        self._options, self._notice = options, notice
+        self._adapters = [options.bind] if options.bind else adapter_addresses() or ["127.0.0.1"]
+        self._outside: list[str] = []
+        self._router: Router | None = None
+        self._retrying: asyncio.Task[None] | None = None
+        identity = own_identity()
+        HubAddress(self._hosts)  # a bad --address is refused before any port is opened
+        self._pin = identity.pin
+        rules = Rules(stall_seconds=options.stall_seconds, key=self.key, embedded=True, open_door=options.open_door)
+        self.server = HubServer(rules, identity, (options.bind or "0.0.0.0", options.port), self._log)
+
+    @property
+    def address(self) -> HubAddress:
+        """What friends are told."""
+        return HubAddress(self._hosts, self.server.link_port, self._pin)
+
+    @property
+    def own_address(self) -> HubAddress:
+        return HubAddress((self._options.bind or "127.0.0.1",), self.server.link_port, self._pin)
+
+    @property
+    def _hosts(self) -> tuple[str, ...]:
+        told = [self._options.address.lower()] if self._options.address else self._adapters
+        return tuple(dict.fromkeys(self._outside + told))[:MAX_HOSTS]
+
+    async def open_stock_doors(self, port: int) -> None:
+        """On each adapter rather than on all addresses, which leaves loopback to this player's own game."""
+        self._stock_port = port
+        told = self._options.address
+        held = await self._open([*dict.fromkeys(self._adapters + ([told] if told.startswith("127.") else []))])
+        if held:
+            self._notice(
+                f"Port {port} on {', '.join(held)} is in use, probably by LF2 itself. Friends with Couchlink can join. "
+                "For friends without it, close LF2 and start it again a few seconds later."
+            )
+            self._retrying = asyncio.create_task(self._retry(held))
+
+    async def ask_router(self) -> None:
+        from couchlink.companion.router import Router
+
+        ports = [("TCP", self.server.link_port), ("UDP", self.server.link_port)]
+        if self._options.kind == "lf2":
+            ports.append(("TCP", self._stock_port))
+        if self._router:
+            await self._router.close()
+        self._outside, self._router = [], Router()
+        self._outside = [await self._router.open(ports)]
+
+    async def close(self) -> None:
+        if self._retrying:
+            self._retrying.cancel()
+        await self.server.close("The host has closed the room.")
+        if self._router:
+            await self._router.close()
+
+    async def _open(self, addresses: list[str]) -> list[str]:
+        held = []
+        for address in addresses:
+            try:
+                await self.server.open_stock_door((address, self._stock_port))
+            except PortError:
+                held.append(address)
+        return held
+
+    async def _retry(self, held: list[str]) -> None:
+        while held:
+            await asyncio.sleep(RETRY_SECONDS)
+            held = await self._open(held)
+        self._notice("The port is free now: friends without Couchlink can join too.")
+
+    def _log(self, text: str) -> None:
+        if not text.startswith("Room "):  # a room's own notices reach its owner through the chat
+            self._notice(text)

@@ -1,0 +1,88 @@
+"""Hosts or joins a room, and cleans up whatever that took."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+from couchlink.companion.companion import Companion, PlayOptions
+from couchlink.companion.events import Emit, Notice, RoomOpened
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import Invite
+from couchlink.link.messages import Join, Open
+from couchlink.session.options import HostOptions
+from couchlink.system.adapters import is_local
+from couchlink.system.errors import CouchlinkError
+
+if TYPE_CHECKING:
+    from couchlink.session.embedded import EmbeddedHub
+
+LAN_ONLY = (
+    "This invite works only inside this local network. For friends elsewhere, ask the router to let them in "
+    "(--upnp), or open the room on a hub elsewhere (--hub)."
+)
+
+
+class Session:
+    """Get one from `host` or `join`, then await `companion.run()`."""
+
+    def __init__(self, companion: Companion, emit: Emit, embedded: "EmbeddedHub | None" = None) -> None:
+        self.companion = companion
+        self.embedded = embedded
+        self._emit = emit
+
+    @property
+    def room(self) -> RoomOpened:
+        """How others get in."""
+        welcome = self.companion.link.welcome
+        hub: HubAddress = self.embedded.address if self.embedded else self.companion.link.hub
+        code, place, lan_only = welcome.code, hub.hosts[0], all(map(is_local, hub.hosts))
+        page = f"{'http' if hub.pin else 'https'}://{place}:{hub.port}/{code}"
+        advice = [LAN_ONLY] if lan_only else []
+        if welcome.kind == "lf2":
+            places = " or ".join(hub.hosts)
+            advice.insert(
+                0, f"Without Couchlink: make LF2's fourth player name {code}, connect to {places}, see {page}"
+            )
+        return RoomOpened(str(Invite(hub, code)), code, place, page, lan_only, advice)
+
+    async def ask_router(self) -> None:
+        """Has the router let friends in. The invite changes, and is announced again; the old one still works."""
+        if self.embedded is None:
+            raise CouchlinkError("A room on a separate hub needs nothing from your router.")
+        await self.embedded.ask_router()
+        self._emit(self.room)
+
+
+@contextlib.asynccontextmanager
+async def join(invite: Invite, play: PlayOptions, emit: Emit) -> AsyncIterator[Session]:
+    companion = Companion(play, emit)
+    try:
+        await companion.connect(invite.hub, Join(play.guest, invite.code))
+        yield Session(companion, emit)
+    finally:
+        await companion.close()
+
+
+@contextlib.asynccontextmanager
+async def host(options: HostOptions, play: PlayOptions, emit: Emit) -> AsyncIterator[Session]:
+    async with contextlib.AsyncExitStack() as stack:
+        companion = Companion(play, emit)
+        stack.push_async_callback(companion.close)
+        embedded, hub, key = None, options.hub, options.key
+        if hub is None:
+            from couchlink.session.embedded import EmbeddedHub
+
+            embedded = EmbeddedHub(options, lambda text: emit(Notice(text)))
+            stack.push_async_callback(embedded.close)
+            hub, key = embedded.own_address, embedded.key
+            if options.kind == "lf2":
+                await embedded.open_stock_doors(play.game.port)
+            if options.upnp:
+                try:
+                    await embedded.ask_router()
+                except CouchlinkError as error:
+                    emit(Notice(str(error)))
+        await companion.connect(hub, Open(play.guest, options.players, options.kind, key, options.title))
+        session = Session(companion, emit, embedded)
+        emit(session.room)
+        yield session
