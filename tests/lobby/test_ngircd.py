@@ -125,6 +125,8 @@ async def test_under_a_cloak_a_game_is_found_once_its_host_chooses(enter, games)
     obey(host.lobby, "/withdraw")
     await early.next(events.Withdrawn)
     assert early.lobby.announcements == []
+    obey(host.lobby, "/announce 127.0.0.1")  # the finder still lists it, and so has no news of it
+    assert (await early.next(events.Announced)).announcement.server.name == "cloaked"
 
 
 @pytest.mark.parametrize("server", [True], ids=["cloaked"], indirect=True)

@@ -39,6 +39,11 @@ class _Source:
     allow: Allow | None = None
     endpoints: dict[Target, list[Endpoint]] = field(default_factory=dict)  # as last resolved
 
+    def locate(self, target: Target, addresses: list[str]) -> list[Endpoint]:
+        allowed = [(address, target.port) for address in addresses if not self.allow or self.allow(address)]
+        self.endpoints[target] = allowed
+        return allowed
+
 
 class Finder:
     """Use it on a running loop. A new target is asked at once; `run` keeps asking all of them."""
@@ -90,7 +95,10 @@ class Finder:
         """
         old = self._sources.get(source, _Source()).endpoints
         new = self._sources[source] = _Source(allow, {target: old.get(target, []) for target in targets})
-        self._waiting.update(((source, target), None) for target in new.endpoints if target not in old)
+        for target in [target for target in new.endpoints if target not in old]:
+            self._waiting[source, target] = None
+            if not target.is_name:  # so that `found` has it at once, if its game is listed already
+                new.locate(target, [target.host])
         if allow is None and (dropped := {place for target in old.keys() - new.endpoints for place in old[target]}):
             kept = {place for each in self._sources.values() for places in each.endpoints.values() for place in places}
             self._tell(*self._list.drop(dropped - kept))
@@ -206,9 +214,7 @@ class Finder:
     def _ask(self, sweep: Sweep, name: str, target: Target, addresses: list[str]) -> None:
         source = self._sources[name]
         if target in source.endpoints:  # it may have been removed meanwhile
-            endpoints = [(address, target.port) for address in addresses if not source.allow or source.allow(address)]
-            source.endpoints[target] = endpoints
-            for endpoint in endpoints:
+            for endpoint in source.locate(target, addresses):
                 sweep.add(endpoint)
 
     def _heard(self, server: Server, reply: bytes) -> None:

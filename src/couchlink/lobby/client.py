@@ -13,7 +13,6 @@ from typing import Literal
 
 from couchlink.airfix.finder import Finder, FinderEvent
 from couchlink.airfix.query import Endpoint
-from couchlink.airfix.serverlist import GameEvent
 from couchlink.lobby.board import Board
 from couchlink.lobby.dial import dial, tls_context
 from couchlink.lobby.events import Announcement, Disconnected, LobbyEvent, MemberJoined, MemberRenamed, Problem
@@ -214,8 +213,8 @@ class Lobby:
             self._alarm.reschedule(0)
 
     def _on_game(self, event: FinderEvent) -> None:
-        if isinstance(event, GameEvent):
-            self._tell(self._board.review())
+        # After a refresh too: an announced name may have turned out to be a game that was listed already.
+        self._tell(self._board.review())
 
     def _tell(self, events: list[LobbyEvent]) -> None:
         for event in events:
