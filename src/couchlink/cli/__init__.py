@@ -9,7 +9,7 @@ from couchlink import __version__
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.text import printable
 
-COMMANDS = ("hub", "host", "join", "replay", "scan", "favourites", "airfix", "lobby")
+COMMANDS = ("hub", "host", "join", "rooms", "replay", "scan", "favourites", "airfix", "lobby")
 
 
 class _LazyGroup(click.Group):

@@ -1,6 +1,7 @@
 """Reaches a hub over TLS, at whichever of its addresses answers first."""
 
 import asyncio
+import contextlib
 import functools
 import socket
 import ssl
@@ -9,10 +10,12 @@ from typing import TypeVar
 
 import aiohttp
 
-from couchlink.link.address import HubAddress
-from couchlink.link.messages import MAX_FROM_HUB, VERSION
+from couchlink.link import messages
+from couchlink.link.address import BadAddress, HubAddress
+from couchlink.link.messages import MAX_FROM_HUB, VERSION, BadMessage, FromHub, Message, Refused
 from couchlink.system.adapters import is_local
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.text import printable
 
 DIAL_SECONDS = 8.0
 T = TypeVar("T")
@@ -29,6 +32,31 @@ class WrongHub(CouchlinkError):
 
 class OtherVersion(CouchlinkError):
     pass
+
+
+class TurnedAway(CouchlinkError):
+    """The hub has refused us, or let us go."""
+
+    def __init__(self, refused: Refused) -> None:
+        super().__init__(printable(refused.text[:500]))
+        self.cause = refused.cause
+
+
+def referred(text: str, by: HubAddress) -> HubAddress | None:
+    """The hub that another names. One on the internet cannot send us into our own network."""
+    try:
+        hub = HubAddress.parse(text)
+    except BadAddress:
+        return None
+    inside = all(map(is_local, by.hosts))
+    hosts = tuple(host for host in hub.hosts if inside or host in by.hosts or not _leads_inward(host))
+    return HubAddress(hosts, hub.port, hub.pin) if hosts else None
+
+
+def _leads_inward(host: str) -> bool:
+    with contextlib.suppress(OSError):  # the system also reads 127.1 and 0x7f.0.0.1 as addresses
+        host = socket.inet_ntoa(socket.inet_aton(host))
+    return is_local(host)
 
 
 def trust(hub: HubAddress) -> aiohttp.Fingerprint | ssl.SSLContext:
@@ -48,8 +76,38 @@ async def dial(http: aiohttp.ClientSession, hub: HubAddress, seconds: float = DI
 
 
 def new_http() -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(family=socket.AF_INET)
+    tracing = aiohttp.TraceConfig()
+    tracing.on_request_redirect.append(_refuse_redirect)
+    return aiohttp.ClientSession(connector=connector, trace_configs=[tracing])
 
-    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(family=socket.AF_INET))
+
+async def _refuse_redirect(*_: object) -> None:
+    # No hub sends one, and following it could lead anywhere, in plain text and past the pin.
+    raise aiohttp.ClientConnectionError("redirected")
+
+
+async def receive(socket: Socket) -> FromHub | None:
+    """None once the WebSocket has closed."""
+    frame = await socket.receive()
+    if frame.type is not aiohttp.WSMsgType.BINARY:
+        return None
+    try:
+        message = messages.read_from_hub(frame.data)
+    except BadMessage as error:
+        raise OtherVersion("The hub said something that this Couchlink does not understand. Update it.") from error
+    if isinstance(message, Refused):
+        raise TurnedAway(message)
+    return message
+
+
+async def ask(hub: HubAddress, socket: Socket, question: Message, expected: type[T] | tuple[type[T], ...]) -> T:
+    with contextlib.suppress(OSError, aiohttp.ClientError):  # the timeout too
+        async with asyncio.timeout(DIAL_SECONDS):
+            await socket.send_bytes(messages.encode(question))
+            if isinstance(answer := await receive(socket), expected):
+                return answer
+    raise HubUnreachable(f"The hub at {hub.place} hung up. It may be full or stopping; try again.")
 
 
 async def first_answer(hub: HubAddress, ask: Callable[[str], Awaitable[T]], seconds: float) -> T:

@@ -7,29 +7,21 @@ from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 
-import aiohttp
-
 from couchlink.companion import dial
+from couchlink.companion.dial import TurnedAway as TurnedAway
 from couchlink.link import messages
 from couchlink.link.address import HubAddress
 from couchlink.link.companion_end import CompanionEnd
 from couchlink.link.line import SILENT_SECONDS
-from couchlink.link.messages import BadMessage, Datagram, FromHub, Join, Leave, Message, Open, Refused, Resume, Welcome
+from couchlink.link.messages import Datagram, FromHub, Join, Leave, Message, Moved, Open, Resume, Welcome
 from couchlink.link.sealing import Sealer
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.outbox import Outbox
 from couchlink.system.ports import Address, UdpSocket
 
 STALE_SECONDS = 6.0  # a hub sends the roster every second
+MAX_MOVES = 2  # from hub to hub on the way to a room; one is enough while they agree
 KEPT_WORDS = 20  # typed while the WebSocket is down
-
-
-class TurnedAway(CouchlinkError):
-    """The hub has refused us, or let us go."""
-
-    def __init__(self, refused: Refused) -> None:
-        super().__init__(refused.text[:500])
-        self.cause = refused.cause
 
 
 class LinkLost(CouchlinkError):
@@ -104,16 +96,19 @@ class HubLink:
         await self._http.close()
 
     async def _greet(self, request: Open | Join | Resume, seconds: float) -> Welcome:
-        socket = await dial.dial(self._http, self.hub, seconds)
-        peer: Address = socket.get_extra_info("peername")
-        try:
-            async with asyncio.timeout(dial.DIAL_SECONDS):
-                await socket.send_bytes(messages.encode(request))
-                welcome = await _receive(socket)
-        except OSError:
-            welcome = None
-        if not isinstance(welcome, Welcome):
-            raise dial.HubUnreachable(f"The hub at {self.hub.place} hung up. It may be full or stopping; try again.")
+        for _ in range(1 + MAX_MOVES):
+            socket = await dial.dial(self._http, self.hub, seconds)
+            peer: Address = socket.get_extra_info("peername")
+            welcome = await dial.ask(self.hub, socket, request, (Welcome, Moved))
+            if isinstance(welcome, Welcome):
+                break
+            if not (isinstance(welcome, Moved) and isinstance(request, Join)) or not (
+                other := dial.referred(welcome.hub, self.hub)
+            ):
+                raise dial.HubUnreachable(f"The hub at {self.hub.place} sends you to a hub that cannot be used.")
+            self.hub = other
+        else:
+            raise dial.HubUnreachable("The hubs disagree on where that room is. Try again in a few seconds.")
         if self._outbox:
             self._outbox.close()
         self._socket, self._peer, self._told_at = socket, peer, perf_counter()
@@ -124,7 +119,7 @@ class HubLink:
         socket, outbox = self._socket, self._outbox
         assert socket and outbox
         try:
-            while message := await _receive(socket):
+            while message := await dial.receive(socket):
                 self._told_at = now = perf_counter()
                 if isinstance(message, Datagram):
                     self._receive_datagram(message.data, False, now)
@@ -170,17 +165,3 @@ class HubLink:
         self._timer_at = math.inf
         self.end.tick(perf_counter())
         self.reschedule()
-
-
-async def _receive(socket: dial.Socket) -> FromHub | None:
-    """None once the WebSocket has closed."""
-    frame = await socket.receive()
-    if frame.type is not aiohttp.WSMsgType.BINARY:
-        return None
-    try:
-        message = messages.read_from_hub(frame.data)
-    except BadMessage as error:
-        raise dial.OtherVersion("The hub said something that this Couchlink does not understand. Update it.") from error
-    if isinstance(message, Refused):
-        raise TurnedAway(message)
-    return message

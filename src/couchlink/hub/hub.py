@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from couchlink.hub import limits
+from couchlink.hub.directory import Directory
 from couchlink.hub.limits import Refusal
 from couchlink.hub.member import Member
 from couchlink.hub.room import Room
@@ -48,10 +49,17 @@ class Hub:
         self.log = log
         self.rooms: dict[int, Room] = {}
         self.connections = limits.Connections()
+        self.directory = Directory()
+        self.key = rules.key
+        self.stopping = False
         self._by_code: dict[str, Room] = {}
         self._filling: list[Room] = []  # open matches that have not started
         self._guesses = limits.Guesses()
         self._numbers = itertools.count(1)
+
+    @property
+    def accepting(self) -> bool:
+        return not self.stopping and len(self.rooms) < limits.MAX_ROOMS
 
     def open_room(self, request: Open, address: str, now: float) -> Room:
         if self.rules.key:
@@ -64,7 +72,7 @@ class Hub:
         room = self._new_room(request.players, now)
         while (code := new_code()) in self._by_code:
             pass
-        room.code, room.kind, room.title, room.opened_by = code, request.kind, printable(request.title), address
+        room.code, room.kind, room.title, room.opened_by = code, request.kind, printable(request.title.strip()), address
         self._by_code[code] = room
         return room
 

@@ -5,25 +5,29 @@ from time import perf_counter
 
 from aiohttp import WSMsgType, web
 
-from couchlink.hub import limits
+from couchlink.hub import limits, listing
+from couchlink.hub.echo import MAX_ECHOES, Echo
 from couchlink.hub.hub import Hub
 from couchlink.hub.limits import Refusal
 from couchlink.hub.linked import LinkedMember
 from couchlink.link import messages
 from couchlink.link.hub_end import MAX_RATE
-from couchlink.link.messages import BadMessage, Datagram, Join, Open, Refused, Resume, ToHub
+from couchlink.link.messages import BadMessage, Datagram, Join, Open, Probe, Probed, Refused, Resume, Rooms, ToHub
 from couchlink.link.sealing import PREFIX_SIZE
 from couchlink.system.outbox import Outbox
 from couchlink.system.ports import Address, UdpSocket
 from couchlink.system.rate import Allowance
 
 MESSAGES, MESSAGES_PER_SECOND = 30, 3  # chat and commands; more are read late
+LISTING_SECONDS = 1.0  # a busy hub makes its listing once for all who ask within this time
+BUSY_ROOMS = 50
 
 
 class LinkDoor:
     def __init__(self, hub: Hub, address: Address) -> None:
         self._hub = hub
-        self._by_prefix: dict[bytes, LinkedMember] = {}
+        self._by_prefix: dict[bytes, LinkedMember | Echo] = {}
+        self._listing, self._listed_at = b"", 0.0
         self._by_token: dict[bytes, LinkedMember] = {}
         self.udp = UdpSocket(address, self._on_datagram, "Is another hub running?")
 
@@ -50,6 +54,12 @@ class LinkDoor:
         try:
             async with asyncio.timeout(limits.HELLO_SECONDS):
                 first = await _receive(socket)
+            if isinstance(first, Rooms):
+                outbox.send(self._listing_frame(perf_counter()))
+                return
+            if isinstance(first, Probe):
+                await self._echo(socket, outbox)
+                return
             member = self._admit(first, address, outbox, perf_counter())
             words = Allowance(MESSAGES, MESSAGES_PER_SECOND, perf_counter())
             datagrams = Allowance(MAX_RATE, MAX_RATE, perf_counter())
@@ -73,6 +83,28 @@ class LinkDoor:
             if member and member.stream is outbox:
                 member.stream = None
             outbox.close()
+
+    def _listing_frame(self, now: float) -> bytes:
+        hub = self._hub
+        if now - self._listed_at > LISTING_SECONDS or len(hub.rooms) < BUSY_ROOMS:
+            everything = listing.listing(listing.listed(hub.rooms.values()), hub.directory.others.values())
+            self._listing, self._listed_at = messages.encode(everything), now
+        return self._listing
+
+    async def _echo(self, socket: web.WebSocketResponse, outbox: Outbox) -> None:
+        hub, echo = self._hub, Echo(self.udp.send, lambda message: outbox.send(messages.encode(message)))
+        load = 100 * hub.connections.total // limits.MAX_CONNECTIONS
+        others = [card.address for card in hub.directory.others.values() if card.accepting]
+        answer = Probed(echo.session, echo.key_up, echo.key_down, hub.accepting, bool(hub.key), load, others)
+        outbox.send(messages.encode(answer))
+        self._by_prefix[echo.sealer.prefix] = echo
+        try:
+            async with asyncio.timeout(limits.HELLO_SECONDS):
+                for _ in range(MAX_ECHOES):
+                    if isinstance(message := await _receive(socket), Datagram):
+                        echo.receive(message.data, None, perf_counter())
+        finally:
+            del self._by_prefix[echo.sealer.prefix]
 
     def _admit(self, message: ToHub, address: str, outbox: Outbox, now: float) -> LinkedMember:
         if isinstance(message, Resume):

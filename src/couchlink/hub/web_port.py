@@ -62,6 +62,8 @@ class WebPort:
             deadline.reschedule(None)
 
     async def close(self) -> None:
+        if self._listener.fileno() < 0:
+            return
         self._loop.remove_reader(self._listener.fileno())
         self._listener.close()
         if self._tasks:

@@ -17,6 +17,9 @@ MAX_TO_HUB = 8 * 1024
 MAX_FROM_HUB = 256 * 1024
 MAX_CHAT = 500  # characters
 MAX_TITLE = 60
+MAX_KEY = 200  # characters of a hub's key
+MAX_LISTED = 500  # rooms in one listing, which then fits in one frame
+MAX_HUBS = 64  # of one service
 
 Kind = Literal["lf2", "airfix"]
 State = Literal["knocking", "no game", "waiting", "playing", "watching", "catching up"]
@@ -27,6 +30,9 @@ Run = Annotated[int, Meta(ge=0, le=255)]  # counts a companion's games, so that 
 Seat = Annotated[int, Meta(ge=1, le=8)]
 Count = Annotated[int, Meta(ge=0, le=65535)]
 Key = Annotated[bytes, Meta(min_length=32, max_length=32)]
+Session = Annotated[bytes, Meta(min_length=5, max_length=5)]
+Title = Annotated[str, Meta(max_length=MAX_TITLE)]
+AddressText = Annotated[str, Meta(max_length=900)]  # a hub's
 
 
 class BadMessage(ValueError):
@@ -46,8 +52,8 @@ class Open(Message, frozen=True):
     guest: Guest
     players: Seat = 2
     kind: Kind = "lf2"
-    key: Short = ""
-    title: Annotated[str, Meta(max_length=MAX_TITLE)] = ""  # a room with a title is listed publicly
+    key: Annotated[str, Meta(max_length=MAX_KEY)] = ""
+    title: Title = ""  # a room with a title is listed publicly
 
 
 class Join(Message, frozen=True):
@@ -57,6 +63,14 @@ class Join(Message, frozen=True):
 
 class Resume(Message, frozen=True):
     token: Key
+
+
+class Rooms(Message, frozen=True):
+    """Asks for the listing, after which the hub hangs up."""
+
+
+class Probe(Message, frozen=True):
+    """Asks to have datagrams echoed for a few seconds."""
 
 
 class Game(Message, frozen=True):
@@ -95,7 +109,7 @@ class Welcome(Message, frozen=True):
     code: Short
     kind: Kind
     token: Key
-    session: Annotated[bytes, Meta(min_length=5, max_length=5)]
+    session: Session
     key_up: Key
     key_down: Key
     stall_seconds: Annotated[float, Meta(gt=0, le=3600)]
@@ -106,6 +120,42 @@ class Refused(Message, frozen=True):
 
     cause: Cause
     text: str
+
+
+class Moved(Message, frozen=True):
+    """The answer to a join: that room is on another hub of the service."""
+
+    hub: AddressText
+
+
+class Probed(Message, frozen=True):
+    session: Session
+    key_up: Key
+    key_down: Key
+    accepting: bool  # it opens new rooms
+    keyed: bool  # but only for those who have its key
+    load: Annotated[int, Meta(ge=0, le=100)]  # percent of its connections in use
+    others: Annotated[list[AddressText], Meta(max_length=MAX_HUBS)]  # of its service
+
+
+class Listed(msgspec.Struct, frozen=True, array_like=True):
+    code: Annotated[str, Meta(pattern=r"^[A-Z0-9]{1,10}\Z")]
+    title: Title
+    kind: Kind
+    players: Annotated[int, Meta(ge=0, le=8)]
+    free_seats: Annotated[int, Meta(ge=0, le=8)]
+    running: bool
+
+
+class Shelf(msgspec.Struct, frozen=True):
+    """One hub's public rooms."""
+
+    hub: AddressText  # empty for the hub that was asked
+    rooms: Annotated[list[Listed], Meta(max_length=MAX_LISTED)]
+
+
+class Listing(Message, frozen=True):
+    shelves: Annotated[list[Shelf], Meta(max_length=MAX_HUBS)]
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -159,8 +209,8 @@ class History(Message, frozen=True):
     rows: bytes
 
 
-ToHub = Open | Join | Resume | Game | NoGame | Say | Command | Leave | Datagram
-FromHub = Welcome | Refused | Roster | Chat | Start | Stopped | History | Datagram
+ToHub = Open | Join | Resume | Rooms | Probe | Game | NoGame | Say | Command | Leave | Datagram
+FromHub = Welcome | Refused | Moved | Probed | Listing | Roster | Chat | Start | Stopped | History | Datagram
 
 encode = msgspec.msgpack.Encoder().encode
 _TO_HUB: "msgspec.msgpack.Decoder[ToHub]" = msgspec.msgpack.Decoder(ToHub)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from couchlink.link.address import PORT, HubAddress
-from couchlink.link.messages import Kind
+from couchlink.link.messages import MAX_KEY, MAX_TITLE, Kind
+from couchlink.system.errors import CouchlinkError
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,11 @@ class HostOptions:
     open_door: bool = False
     upnp: bool = False
     stall_seconds: float = 30.0
+    nearest: bool = False  # with `hub`: take whichever hub of its service is nearest
+
+    def __post_init__(self) -> None:
+        for what, text, most in (("A room's title", self.title, MAX_TITLE), ("A hub's key", self.key, MAX_KEY)):
+            if len(text) > most:
+                raise CouchlinkError(f"{what} has at most {most} characters, and this one has {len(text)}.")
+            if text.encode(errors="replace").decode() != text:
+                raise CouchlinkError(f"{what} holds bytes that are not text. Type it again.")

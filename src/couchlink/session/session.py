@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from couchlink.companion.companion import Companion, PlayOptions
 from couchlink.companion.events import Emit, Notice, RoomOpened
+from couchlink.companion.rooms import nearest
 from couchlink.link.address import HubAddress
 from couchlink.link.invite import Invite
 from couchlink.link.messages import Join, Open
@@ -82,7 +83,16 @@ async def host(options: HostOptions, play: PlayOptions, emit: Emit) -> AsyncIter
                     await embedded.ask_router()
                 except CouchlinkError as error:
                     emit(Notice(str(error)))
-        await companion.connect(hub, Open(play.guest, options.players, options.kind, key, options.title))
+        request = Open(play.guest, options.players, options.kind, key, options.title)
+        chosen = await nearest([hub]) if options.nearest and not embedded else hub
+        try:
+            await companion.connect(chosen, request)
+        except CouchlinkError:
+            if chosen == hub:
+                raise
+            await companion.connect(hub, request)  # the nearer one may be full, or have another key
+        if companion.link.hub != hub:
+            emit(Notice(f"The room is on {chosen.place}, the nearest hub of that service."))
         session = Session(companion, emit, embedded)
         emit(session.room)
         yield session

@@ -1,0 +1,25 @@
+import dataclasses
+
+import click
+
+from couchlink.cli.output import Output, with_output
+from couchlink.companion.rooms import listed_rooms
+from couchlink.link.address import HubAddress
+from couchlink.system import loop
+
+_GAMES = {"lf2": "Little Fighter 2", "airfix": "Airfix Dogfighter"}
+
+
+@click.command("rooms")
+@click.argument("hub")
+@with_output
+def command(hub: str, output: Output) -> None:
+    """Show the public rooms of a HUB, and of the other hubs of its service."""
+    rooms = loop.run(listed_rooms(HubAddress.parse(hub)))
+    for room in rooms:
+        output.data({"event": "listed", **dataclasses.asdict(room)})
+        state = "playing" if room.running else "waiting"
+        output.say(f"{room.title} ({_GAMES[room.kind]}, {state}; seats: {room.players} taken, {room.free_seats} free)")
+        output.say(f"  couchlink join {room.invite}{'' if room.free_seats else ' --watch'}")
+    if not rooms:
+        output.say('No room is listed there. To list one: couchlink host --hub HUB --list "A title"')

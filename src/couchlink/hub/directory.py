@@ -1,0 +1,52 @@
+"""What a hub knows of the other hubs of its service. With no directory server, that is nothing."""
+
+import secrets
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from couchlink.lf2.wishes import CODE_SIZE, new_code
+from couchlink.link.messages import MAX_LISTED, AddressText, Count, Key, Listed
+
+MAX_SHARED_GUESSES = 1000  # on one card: a second's wrong codes from very many addresses
+
+
+class Card(msgspec.Struct, frozen=True):
+    """All that one hub tells the others, replaced whole every second."""
+
+    address: AddressText
+    game_port: Count
+    relay_key: Key  # proves to this hub that a relayed game comes from another of the service
+    accepting: bool
+    codes: str  # of all its rooms, with a space before and after each
+    listed: Annotated[list[Listed], Meta(max_length=MAX_LISTED)]
+    wrong_codes: int  # since it started
+    guessers: Annotated[list[str], Meta(max_length=MAX_SHARED_GUESSES)]  # who sent the last of those, oldest first
+
+
+def is_code(text: str) -> bool:
+    return len(text) == CODE_SIZE and text.isascii() and text.isalnum()
+
+
+class Directory:
+    def __init__(self) -> None:
+        self.others: dict[str, Card] = {}  # by address
+        self.relay_key = secrets.token_bytes(32)
+        self.reachable: bool | None = None  # None: there is no server to reach
+
+    def holder(self, code: str) -> Card | None:
+        """The hub that had this room when last heard of."""
+        return next((card for card in self.others.values() if f" {code} " in card.codes), None)
+
+    async def claim_code(self) -> str:
+        """A code that no other hub has."""
+        while self.holder(code := new_code()):
+            pass
+        return code
+
+    async def locate(self, code: str) -> Card | None:
+        return self.holder(code)
+
+    async def close(self) -> None:
+        pass

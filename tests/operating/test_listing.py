@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.companion import dial
+from couchlink.companion.rooms import listed_rooms, nearest
+from couchlink.hub.directory import Card
+from couchlink.hub.listing import listing
+from couchlink.link import messages
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import Invite
+from couchlink.link.messages import MAX_HUBS, MAX_LISTED, Listed
+from couchlink.session.options import HostOptions
+from couchlink.system.errors import CouchlinkError
+
+
+async def test_only_rooms_with_a_title_are_listed_and_their_invites_work(scene):
+    hub = await scene.hub()
+    await scene.host(hub)
+    public = await scene.host(hub, seats=2, title="Stage \x1b[2J <b>")
+    [room] = await listed_rooms(hub.address)
+    assert (room.title, room.kind, room.running) == ("Stage \ufffd[2J <b>", "lf2", False)
+    assert (room.players, room.free_seats, room.invite) == (2, 6, public.room.invite)
+    await scene.join(hub, Invite.parse(room.invite).code)
+    assert (await listed_rooms(hub.address))[0].free_seats == 5
+
+
+async def test_nearest_passes_over_a_dead_hub_and_leaves_no_room(scene):
+    live, dead = await scene.hub(key="secret"), await scene.hub()
+    await dead.close()
+    assert await nearest([dead.address, live.address]) == live.address
+    assert not live.hub.rooms
+    with pytest.raises(dial.HubUnreachable):
+        await nearest([dead.address])
+
+
+def test_a_long_title_is_refused_in_words():
+    with pytest.raises(CouchlinkError, match="at most 60 characters"):
+        HostOptions(title="x" * 61)
+
+
+def test_the_largest_listing_fits_a_frame_and_is_shared_fairly():
+    rooms = [Listed("A2A2A2A2", "\U0001f94b" * 60, "airfix", 8, 0, True)] * MAX_LISTED
+    cards = [Card("h" * 900, 1, bytes(32), True, "", rooms, 0, [])] * MAX_HUBS
+    frame = messages.encode(listing(rooms[:3], cards))
+    sizes = [len(shelf.rooms) for shelf in messages.read_from_hub(frame).shelves]
+    assert len(frame) < messages.MAX_FROM_HUB
+    assert (sum(sizes), min(sizes), max(sizes)) == (MAX_LISTED, 3, 8)
+
+
+@pytest.mark.parametrize("inward", ["127.0.0.1", "192.168.1.1:80", "router.lan", "localhost", "127.1", "0x7f.0.0.1"])
+def test_a_public_hub_cannot_refer_a_player_into_the_home_network(inward):
+    assert dial.referred(inward, HubAddress(("hub.example.org",))) is None
+    assert dial.referred(inward, HubAddress(("192.168.1.9",))) == HubAddress.parse(inward)
+
+
+@given(st.text())
+def test_any_referral_is_an_address_or_nothing(text):
+    hub = dial.referred(text, HubAddress(("10.0.0.1",)))
+    assert hub is None or HubAddress.parse(str(hub)) == hub
