@@ -54,6 +54,10 @@ class Command:
         found = lambda: [line for line in list(self.words) if text in line]  # noqa: E731
         return wait_for(found, seconds, lambda: f"never said {text!r}, but {self.words[-10:]}")[-1]
 
+    def running(self, seconds=120):
+        """Waits until the match has got going."""
+        wait_for(lambda: self.event("status", seconds)["exchange"] > 15, seconds, lambda: self.words[-10:])
+
     def type(self, line):
         self.process.stdin.write(line.encode() + b"\n")
         self.process.stdin.flush()

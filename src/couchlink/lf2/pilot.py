@@ -10,7 +10,7 @@ from couchlink.lf2.memory import GameMemory
 from couchlink.lf2.wire import CHECK_SIZE, FKEYS, ROW_SIZE
 
 HURRY_ABOVE = 20  # exchanges behind
-HURRY_UNTIL = 3
+HURRY_UNTIL = 2
 KEPT_CHECKS = 64  # a player is never this far ahead of the hub, and a watcher's newest are enough
 
 
@@ -98,11 +98,13 @@ class Pilot:
         if self.playing:
             self._commit(packet)
             self.hold_until = now + self.lead.hold(now)
+            return
+        if not self.memory:
+            self._stray_fkeys = packet & FKEYS
         elif packet & FKEYS:
-            if self.memory:
-                self.memory.hold_back_fkeys()
-            else:
-                self._stray_fkeys = packet & FKEYS
+            self.memory.hold_back_fkeys()
+        while self.first and self.first + len(self._committed) <= self.exchange + self.wanted_delay:
+            self._add_input(0)  # a late player comes in with its delay in place, so that nobody waits
 
     def answer(self, now: float) -> bytes | None:
         """The reply to the game's packet, as soon as there can be one."""
@@ -140,6 +142,8 @@ class Pilot:
             memory.set_pace(self.hurrying, row)
             if last_watched:  # the seats have been idle for a while, so nothing is lost in handing them over
                 memory.take_seats(self.seats)
+                if self._committed:
+                    memory.feed_keys(0)
         return row
 
     def _skip_pause(self) -> None:
