@@ -9,7 +9,7 @@ from couchlink import __version__
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.text import printable
 
-COMMANDS = ("hub", "host", "join", "rooms", "replay", "scan", "favourites", "airfix", "lobby")
+COMMANDS = ("hub", "host", "join", "rooms", "replay", "scan", "favourites", "airfix", "lobby", "doctor")
 
 
 class _LazyGroup(click.Group):
@@ -23,10 +23,19 @@ class _LazyGroup(click.Group):
         return command
 
 
-@click.group(cls=_LazyGroup)
+@click.group(cls=_LazyGroup, invoke_without_command=True, subcommand_metavar="[COMMAND [ARGS]...]")
+@click.option("--no-browser", is_flag=True, help="Print the app's address instead of opening it.")
+@click.option("--json", is_flag=True, help="Print JSON Lines; words for people go to standard error.")
 @click.version_option(__version__)
-def couchlink() -> None:
-    """Play Little Fighter 2 and Airfix Dogfighter online."""
+@click.pass_context
+def couchlink(context: click.Context, no_browser: bool, json: bool) -> None:
+    """Play Little Fighter 2 and Airfix Dogfighter online. With no command, it opens the app in your browser."""
+    if context.invoked_subcommand is None:
+        from couchlink.cli.app import run
+
+        run(json=json, browser=not no_browser)
+    elif no_browser or json:
+        raise click.UsageError(f"Options go after the command, as in: couchlink {context.invoked_subcommand} --json")
 
 
 def main() -> None:

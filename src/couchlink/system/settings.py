@@ -3,6 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -12,16 +13,29 @@ from couchlink.system.files import home, write_atomically
 MAX_BYTES = 256 * 1024  # a full settings file is under 2 KB
 
 
-class Settings(msgspec.Struct, frozen=True):
-    nickname: str = ""
-    lf2_path: str = ""
-    airfix_path: str = ""
+Alert = Literal["game", "member", "mention", "knock", "ready"]
+# No control characters: in double quotes TOML reads the \t of "C:\toys" as a tab, which would be a wrong path.
+Line = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]*\Z")]
+_BACKSLASHES = r"put text with backslashes in single quotes, as in 'C:\Games\LF2'"
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    nickname: Line = ""
+    lf2_path: Line = ""
+    airfix_path: Line = ""
     game_memory: bool = True
-    hubs: tuple[str, ...] = ()
-    lobby_url: str = ""
-    lobby_account: str = ""
-    lobby_password: str = ""  # sent only to the server in lobby_url
-    lobby_ranges: tuple[str, ...] = ()  # private ranges in which members may be probed
+    hubs: tuple[Line, ...] = ()
+    hub_keys: dict[str, Line] = {}  # by the hub's address as it stands in `hubs`
+    host_address: Line = ""  # these three are for rooms that the app hosts on this computer
+    host_bind: Line = ""
+    host_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] | None = None
+    lobby_url: Line = ""
+    lobby_account: Line = ""
+    lobby_password: Line = ""  # sent only to the server in lobby_url
+    lobby_ranges: tuple[Line, ...] = ()  # private ranges in which members may be probed
+    theme: Literal["auto", "light", "dark"] = "auto"
+    sounds: tuple[Alert, ...] = get_args(Alert)
+    notifications: tuple[Alert, ...] = ()
 
 
 class SettingsError(CouchlinkError):
@@ -40,11 +54,18 @@ def update(**changes: object) -> Settings:
     """Changes these settings and keeps every other line of the file."""
     import tomlkit
 
+    try:
+        msgspec.convert(changes, Settings)
+    except msgspec.ValidationError as error:
+        raise CouchlinkError(f"That cannot be saved: {_fault(error)[1]}.") from error
     text = _read()
     _parse(text)
-    document = tomlkit.parse(text)
+    # Our lines end as the user's do. TOML allows no other carriage return, so nothing else changes.
+    document = tomlkit.parse(text.replace("\r\n", "\n"))
     document.update(msgspec.to_builtins(changes))
-    text = tomlkit.dumps(document)
+    text = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    if len(text.encode()) > MAX_BYTES:
+        raise CouchlinkError(f"That cannot be saved: the settings hold at most {MAX_BYTES // 1024} KB.")
     settings = _parse(text)
     write_atomically(settings_path(), text.encode(), private=True)
     return settings
@@ -71,12 +92,24 @@ def _parse(text: str) -> Settings:
     try:
         return msgspec.convert(tomllib.loads(text), Settings)
     except tomllib.TOMLDecodeError as error:
-        raise _damaged(str(error)) from error
+        cause = str(error).replace("end of document", f"line {len(text.splitlines())}, the end")
+        raise _damaged(cause + (f"; {_BACKSLASHES}" if re.search(r"Unescaped|hex value", cause) else "")) from error
+    except RecursionError as error:
+        raise _damaged("its brackets are nested too deeply") from error
     except msgspec.ValidationError as error:
-        key = re.search(r"`\$\.(\w+)", str(error))
-        place = key and re.search(rf"^[ \t\[]*{key[1]}\b", text, re.MULTILINE)
+        key, cause = _fault(error)
+        place = re.search(rf"""^[ \t\["']*{re.escape(key)}(?!\w)""", text, re.MULTILINE)
         line = place and text.count("\n", 0, place.start()) + 1
-        raise _damaged(f"{error} (at line {line})" if line else str(error)) from error
+        raise _damaged(f"{cause} (at line {line})" if line else cause) from error
+
+
+def _fault(error: msgspec.ValidationError) -> tuple[str, str]:
+    """The setting that is wrong, and what is wrong with it."""
+    cause, _, place = str(error).partition(" - at `$.")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+        return unknown[1], f"there is no setting called {unknown[1][:60]!r}"
+    key = re.split(r"\W", place)[0]
+    return key, f"{key} holds a tab or a line break; {_BACKSLASHES}" if "regex" in cause else f"{key}: {cause}"
 
 
 def _damaged(cause: str) -> SettingsError:

@@ -1,0 +1,41 @@
+"""Puts the panels together behind one page, and takes them down again."""
+
+import asyncio
+from typing import Self
+
+from couchlink.app.airfix import AirfixPanel
+from couchlink.app.feed import Feed
+from couchlink.app.hubs import HubsPanel
+from couchlink.app.lobby import LobbyPanel
+from couchlink.app.panel import Panel, action
+from couchlink.app.preferences import Preferences
+from couchlink.app.replays import ReplaysPanel
+from couchlink.app.room import RoomPanel
+from couchlink.app.server import PageServer
+
+
+class App(Panel):
+    def __init__(self) -> None:
+        self.quitting = asyncio.Event()
+        self.feed = feed = Feed()
+        self._preferences = preferences = Preferences(feed)
+        hubs, airfix = HubsPanel(feed, preferences), AirfixPanel(feed, preferences)
+        lobby = LobbyPanel(feed, preferences, airfix)
+        room = RoomPanel(feed, preferences, hubs, lobby.room_closed)
+        replays = ReplaysPanel(feed, preferences, room)
+        self._working = room, replays, lobby, airfix
+        others = {"hubs": hubs, "room": room, "replays": replays, "airfix": airfix, "lobby": lobby}
+        self._server = PageServer(feed, {"app": self, "settings": preferences, **others})
+
+    async def __aenter__(self) -> Self:
+        await self._preferences.reload()
+        self.url = await self._server.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._server.close()
+        await asyncio.gather(*(panel.job.stop() for panel in self._working))
+
+    @action
+    async def quit(self) -> None:
+        self.quitting.set()

@@ -1,0 +1,122 @@
+"""What pages are told: the latest state of each topic, and the lines of each log.
+
+Nothing is queued for a page. Each one remembers how far it has read, so one that stops reading costs nothing more.
+"""
+
+import asyncio
+import itertools
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+
+import msgspec
+
+from couchlink.system.settings import Alert
+
+KEPT_LINES = 10_000
+KEPT_ALERTS = 20
+LINES_A_FRAME = 250  # encoded in well under a millisecond
+PAUSE_SECONDS = 0.05  # between updates of one page, so that a burst of changes costs one
+
+
+class Line(msgspec.Struct, omit_defaults=True):
+    text: str
+    name: str = ""
+    kind: str = "note"  # or "problem", or a person's "message", "action" or "notice"
+    own: bool = False
+    mention: bool = False
+    private: str = ""  # the other person
+    invite: str = ""
+    time: float = msgspec.field(default_factory=time.time)
+
+
+class Topic:
+    def __init__(self, name: str, state: Callable[[], object], wake: Callable[[], None]) -> None:
+        self.version = 0
+        self._name, self._state, self._wake = name, state, wake
+        self._frame = b""
+
+    def changed(self) -> None:
+        self.version, self._frame = self.version + 1, b""
+        self._wake()
+
+    @property
+    def frame(self) -> bytes:
+        self._frame = self._frame or msgspec.json.encode({"topic": self._name, "state": self._state()})
+        return self._frame
+
+
+class Log:
+    def __init__(self, name: str, kept: int, wake: Callable[[], None]) -> None:
+        self.end = 0  # the number of the next line
+        self._name, self._wake = name, wake
+        self._lines: deque[Line] = deque(maxlen=kept)
+
+    def add(self, line: Line) -> None:
+        self._lines.append(line)
+        self.end += 1
+        self._wake()
+
+    def clear(self) -> None:
+        self._lines.clear()
+        self.end += 1
+        self._wake()
+
+    def frame_from(self, number: int) -> tuple[bytes, int]:
+        """Some lines from that one on, and where to go on. The page forgets those before `first`."""
+        first = self.end - len(self._lines)
+        start = max(number, first)
+        lines = list(itertools.islice(self._lines, start - first, start - first + LINES_A_FRAME))
+        frame = msgspec.json.encode({"log": self._name, "first": first, "start": start, "lines": lines})
+        return frame, start + len(lines)
+
+
+class Feed:
+    def __init__(self) -> None:
+        self._topics: list[Topic] = []
+        self._pages: set[asyncio.Event] = set()
+        self._alerts = Log("alerts", KEPT_ALERTS, self._wake)
+        self._logs = [self._alerts]
+
+    def topic(self, name: str, state: Callable[[], object]) -> Callable[[], None]:
+        """Call the result whenever `state` would give something else."""
+        self._topics.append(topic := Topic(name, state, self._wake))
+        return topic.changed
+
+    def log(self, name: str) -> Log:
+        self._logs.append(log := Log(name, KEPT_LINES, self._wake))
+        return log
+
+    def alert(self, kind: Alert, text: str, tab: str) -> None:
+        """For the pages that are open now. `tab` is where a click on it leads."""
+        self._alerts.add(Line(text, tab, kind))
+
+    async def follow(self, send: Callable[[bytes], Awaitable[None]]) -> None:
+        """Keeps one page up to date, until cancelled."""
+        read: dict[Topic | Log, int] = {self._alerts: self._alerts.end}
+        self._pages.add(news := asyncio.Event())
+        try:
+            while True:
+                news.clear()
+                for frame in self._unread(read):
+                    await send(frame)
+                    await asyncio.sleep(0)  # the match comes first
+                await asyncio.sleep(PAUSE_SECONDS)
+                await news.wait()
+        finally:
+            self._pages.discard(news)
+
+    def _unread(self, read: dict[Topic | Log, int]) -> Iterator[bytes]:
+        for topic in self._topics:
+            if read.get(topic) != topic.version:
+                read[topic] = topic.version
+                yield topic.frame
+        for log in self._logs:
+            end = log.end
+            while read.get(log, 0) < end:
+                frame, read[log] = log.frame_from(read.get(log, 0))
+                yield frame
+
+    def _wake(self) -> None:
+        for news in self._pages:
+            news.set()

@@ -1,0 +1,117 @@
+"""The settings as the page sees them: without their secrets, and read and written off the loop."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from couchlink import __version__
+from couchlink.airfix import joining
+from couchlink.app import folders
+from couchlink.app.feed import Feed
+from couchlink.app.panel import Panel, action, explain
+from couchlink.lf2 import names
+from couchlink.link.address import PORT, HubAddress
+from couchlink.link.messages import Kind
+from couchlink.system import settings
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.launch import find_program, start_program
+from couchlink.system.settings import Alert, Settings
+from couchlink.system.text import printable
+
+Typed = Annotated[str, msgspec.Meta(max_length=32 * 1024)]  # a field of the page; the longest holds a pasted message
+PROGRAMS = {"lf2": "lf2.exe", "airfix": joining.PROGRAM}
+_SECRET = ("lobby_password", "hub_keys")
+
+
+class Preferences(Panel):
+    def __init__(self, feed: Feed) -> None:
+        self.saved = Settings()  # as last read
+        self._problem = ""
+        self._turn = asyncio.Lock()
+        self._changed = feed.topic("settings", self._state)
+
+    async def fresh(self) -> Settings:
+        """Raises while the file is damaged: going on without it could ignore what the user has turned off."""
+        async with self._turn:
+            return await self._adopt(settings.load)
+
+    async def change(self, changes: Callable[[Settings], dict[str, Any]]) -> None:
+        """`changes` runs in a thread, and is given the file as it is now."""
+        async with self._turn:
+            await self._adopt(lambda: settings.update(**changes(settings.load())))
+
+    @action
+    async def reload(self) -> None:
+        with contextlib.suppress(settings.SettingsError):  # the page shows it
+            await self.fresh()
+
+    @action
+    async def player(self, nickname: Typed, lf2_path: Typed, airfix_path: Typed) -> None:
+        if not 0 < len(nickname.strip()) <= names.MAX_NICKNAME:
+            raise CouchlinkError(f"Choose a nickname of 1 to {names.MAX_NICKNAME} letters.")
+
+        def changes(saved: Settings) -> dict[str, Any]:
+            paths = {
+                f"{game}_path": printable(str(find_program(typed, PROGRAMS[game]))) if typed.strip() else ""
+                for game, typed in (("lf2", lf2_path), ("airfix", airfix_path))
+                if typed != getattr(saved, f"{game}_path")  # one on an unplugged disk must not block the rest
+            }
+            return {"nickname": names.nickname(nickname), **paths}
+
+        await self.change(changes)
+
+    @action
+    async def theme(self, theme: Literal["auto", "light", "dark"]) -> None:
+        await self.change(lambda _: {"theme": theme})
+
+    @action
+    async def memory(self, on: bool) -> None:
+        await self.change(lambda _: {"game_memory": on})
+
+    @action
+    async def alert(self, way: Literal["sounds", "notifications"], kind: Alert, on: bool) -> None:
+        await self.change(lambda saved: {way: [each for each in getattr(saved, way) if each != kind] + [kind] * on})
+
+    @action
+    async def hosting(self, address: Typed, bind: Typed, port: int | None) -> None:
+        address, bind, port = address.strip().lower(), bind.strip(), PORT if port is None else port
+        for host in filter(None, (address, bind)):
+            HubAddress((host,))
+        await self.change(lambda _: {"host_address": address, "host_bind": bind, "host_port": port})
+
+    @action
+    async def forget_account(self) -> None:
+        await self.change(lambda _: {"lobby_account": "", "lobby_password": ""})
+
+    @action
+    async def browse(self, path: Typed) -> folders.Listing:
+        return await asyncio.to_thread(folders.listing, path)
+
+    @action
+    async def start_game(self, game: Kind) -> None:
+        if not (path := getattr(await self.fresh(), f"{game}_path")):
+            raise CouchlinkError("Choose the game's folder in Settings first, or start the game yourself.")
+        await asyncio.to_thread(lambda: start_program(find_program(path, PROGRAMS[game])))
+
+    async def _adopt(self, read: Callable[[], Settings]) -> Settings:
+        try:
+            self.saved, self._problem = await asyncio.to_thread(read), ""
+        except settings.SettingsError as error:
+            self._problem = explain(error)
+            raise
+        finally:
+            self._changed()
+        return self.saved
+
+    def _state(self) -> dict[str, object]:
+        return {
+            **{name: value for name, value in msgspec.structs.asdict(self.saved).items() if name not in _SECRET},
+            "keyed_hubs": list(self.saved.hub_keys),
+            "usual_port": PORT,
+            "problem": self._problem,
+            "file": printable(str(settings.settings_path())),
+            "version": __version__,
+        }

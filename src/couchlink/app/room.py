@@ -1,0 +1,243 @@
+"""The one room that the player is in. It belongs to the app, so pages may come and go."""
+
+import asyncio
+import importlib
+import re
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Annotated
+
+from msgspec import Meta
+
+from couchlink.app.feed import Feed, Line
+from couchlink.app.hubs import HubsPanel, reachable
+from couchlink.app.panel import Job, Panel, action, explain, reworded
+from couchlink.app.preferences import Preferences, Typed
+from couchlink.companion import events
+from couchlink.companion.companion import PlayOptions
+from couchlink.companion.game_door import GameOptions
+from couchlink.lf2.match import MAX_DELAY
+from couchlink.lf2.seats import MAX_AT_ONE_KEYBOARD
+from couchlink.link.address import PORT
+from couchlink.link.invite import Invite
+from couchlink.link.messages import Kind, Seat, Verb
+from couchlink.session import session
+from couchlink.session.options import HostOptions
+from couchlink.session.session import Session
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.settings import Settings
+
+GRAPH_SECONDS = 60
+Seats = Annotated[int, Meta(ge=0, le=MAX_AT_ONE_KEYBOARD)]  # 0 to watch
+Delay = Annotated[int, Meta(ge=0, le=MAX_DELAY)] | None
+Entrance = AbstractAsyncContextManager[Session]
+
+
+@dataclass
+class _Stay:
+    """What the page shows of one stay, beyond what the session itself knows."""
+
+    hosting: bool
+    session: Session | None = None
+    problem: str = ""  # why it is over
+    step: str = ""
+    address: str = ""
+    status: events.Status | None = None
+    ended: events.Ended | None = None
+    asking_router: bool = False
+    router_problem: str = ""
+    pings: dict[int, deque[int | None]] = field(default_factory=dict)
+
+
+class RoomPanel(Panel):
+    def __init__(self, feed: Feed, preferences: Preferences, hubs: HubsPanel, on_close: Callable[[str], None]) -> None:
+        """`on_close` is given the code of a room that was left."""
+        self.job = Job()
+        self._feed, self._preferences, self._hubs, self._on_close = feed, preferences, hubs, on_close
+        self._stay: _Stay | None = None
+        self._router = Job()
+        self._chat = feed.log("room")
+        self._changed = feed.topic("room", self._state)
+
+    @property
+    def in_match(self) -> bool:
+        return self._stay is not None and self._stay.status is not None
+
+    @action
+    async def host(
+        self,
+        kind: Kind = "lf2",
+        hub: Typed = "",
+        players: Seat = 2,
+        title: Typed = "",
+        seats: Seats = 1,
+        delay: Delay = None,
+    ) -> None:
+        saved = await self._preferences.fresh()
+
+        async def entrance() -> Entrance:
+            if hub:
+                address, key = await self._hubs.choose(hub, saved)
+                options = HostOptions(players, kind, address, key, title.strip(), nearest=True)
+            else:
+                await asyncio.to_thread(importlib.import_module, "couchlink.session.embedded")
+                port = PORT if saved.host_port is None else saved.host_port
+                options = HostOptions(players, kind, address=saved.host_address, bind=saved.host_bind, port=port)
+            return session.host(options, _play(saved, seats, delay), self._hear)
+
+        self._begin(_Stay(hosting=True), entrance)
+
+    @action
+    async def join(self, invite: Typed, seats: Seats = 1, delay: Delay = None) -> None:
+        parsed, saved = Invite.parse(invite), await self._preferences.fresh()
+
+        async def entrance() -> Entrance:
+            await reachable(parsed.hub)
+            return session.join(parsed, _play(saved, seats, delay), self._hear)
+
+        self._begin(_Stay(hosting=False), entrance)
+
+    @action
+    async def leave(self) -> None:
+        stay = self._stay
+        await self.job.stop()
+        if self._stay is stay:
+            self._stay = None
+            self._changed()
+
+    @action
+    async def say(self, text: Typed) -> None:
+        self._inside()[1].companion.say(text)
+
+    @action
+    async def command(self, verb: Verb, member: Annotated[int, Meta(ge=0, lt=2**32)] = 0) -> None:
+        self._inside()[1].companion.command(verb, member)
+
+    @action
+    async def ask_router(self) -> None:
+        stay, inside = self._inside()
+
+        async def ask() -> None:
+            try:
+                await asyncio.to_thread(importlib.import_module, "couchlink.companion.router")
+                await inside.ask_router()
+                self._chat.add(Line("The router lets friends in now. The invite has changed: send the new one."))
+            except Exception as error:
+                stay.router_problem = explain(error)
+            finally:
+                stay.asking_router = False
+                self._changed()
+
+        if not self._router.running:
+            stay.asking_router, stay.router_problem = True, ""
+            self._router.start(ask())
+            self._changed()
+
+    def _inside(self) -> tuple[_Stay, Session]:
+        if self._stay is None or self._stay.session is None:
+            raise CouchlinkError("You are not in a room.")
+        return self._stay, self._stay.session
+
+    def _begin(self, stay: _Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
+        if self.job.running:
+            raise CouchlinkError("You are in a room already. Leave that one first.")
+        self._stay = stay
+        self._chat.clear()
+        self.job.start(self._run(stay, entrance))
+        self._changed()
+
+    async def _run(self, stay: _Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
+        try:
+            async with await entrance() as inside:
+                stay.session = inside
+                sampling = asyncio.create_task(self._sample(stay, inside))
+                try:
+                    await inside.companion.run()
+                finally:
+                    sampling.cancel()
+                    self._on_close(inside.room.code)
+                    await self._router.stop()
+        except Exception as error:
+            stay.problem = explain(error)
+        finally:
+            stay.session = stay.status = None
+            self._changed()
+
+    async def _sample(self, stay: _Stay, inside: Session) -> None:
+        while True:
+            roster, alive = inside.companion.roster, _alive(inside)
+            before, stay.pings = stay.pings, {}
+            for entry in roster.members if roster else ():
+                stay.pings[entry.id] = before.get(entry.id, deque(maxlen=GRAPH_SECONDS))
+                stay.pings[entry.id].append(entry.ping_ms if alive else None)
+            self._changed()
+            await asyncio.sleep(1)
+
+    def _hear(self, event: events.Event) -> None:
+        stay = self._stay
+        assert stay
+        match event:
+            case events.Step(text):
+                stay.step = text
+            case events.Notice(text):
+                self._chat.add(Line(reworded(text)))
+            case events.ChatLine(name, text):
+                self._hear_chat(name, text, stay.session)
+            case events.Ready(address):
+                stay.address = address
+            case events.Knock(_, name):
+                self._feed.alert("knock", f"{name} knocks at your room.", "room")
+            case events.Started():
+                stay.ended = None
+                self._feed.alert("ready", "The room is ready: the match starts.", "room")
+            case events.Status():
+                stay.status = event
+                return  # it goes out with the next sample
+            case events.Ended():
+                stay.status, stay.ended = None, event
+        self._changed()
+
+    def _hear_chat(self, name: str, text: str, inside: Session | None) -> None:
+        me = inside.companion.me if inside else None
+        own = me is not None and name == me.name
+        mention = bool(me and not own and re.search(rf"(?<!\w){re.escape(me.name)}(?!\w)", text, re.IGNORECASE))
+        self._chat.add(Line(text, name, "message", own, mention))
+        if mention:
+            self._feed.alert("mention", f"{name}: {text}", "room")
+
+    def _state(self) -> dict[str, object] | None:
+        if (stay := self._stay) is None:
+            return None
+        if (inside := stay.session) is None:
+            return {"phase": "over" if stay.problem else "opening", "hosting": stay.hosting, "problem": stay.problem}
+        welcome, roster, ended = inside.companion.link.welcome, inside.companion.roster, stay.ended
+        return {
+            "phase": "in",
+            "kind": welcome.kind,
+            "me": welcome.member,
+            "here": inside.embedded is not None,
+            "port": inside.companion.link.hub.port,
+            "alive": _alive(inside),
+            "way_in": inside.room,
+            "asking_router": stay.asking_router,
+            "router_problem": stay.router_problem,
+            "step": stay.step,
+            "address": stay.address,
+            "players": roster.players if roster else 0,
+            "running": bool(roster and roster.running),
+            "members": roster.members if roster else [],
+            "pings": {member: list(pings) for member, pings in stay.pings.items()},
+            "status": stay.status,
+            "ended": ended and {"reason": reworded(ended.reason), "recorded": bool(ended.replay)},
+        }
+
+
+def _alive(inside: Session) -> bool:
+    return inside.companion.link.end.line.alive(perf_counter())
+
+
+def _play(saved: Settings, seats: int, delay: int | None) -> PlayOptions:
+    return PlayOptions(saved.nickname, seats, delay, GameOptions(saved.lf2_path, saved.game_memory))
