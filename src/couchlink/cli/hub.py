@@ -1,6 +1,9 @@
-import asyncio
+import contextlib
 import gc
+import os
+import re
 import sys
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -11,49 +14,95 @@ from couchlink.cli.output import Output, with_output
 from couchlink.cli.running import run_until_stopped
 from couchlink.hub import console, limits
 from couchlink.hub.hub import Rules
-from couchlink.hub.identity import own_identity
-from couchlink.hub.server import HubServer
+from couchlink.hub.key import checked_key
+from couchlink.hub.service import DRAIN_SECONDS, HubOptions, Service
 from couchlink.lf2 import wire
-from couchlink.link.address import MAX_HOSTS, PORT, HubAddress
-from couchlink.system.adapters import adapter_addresses
+from couchlink.link.address import PORT
+from couchlink.system.ports import Address
+
+KEY_VARIABLE = "COUCHLINK_HUB_KEY"
+_FILE: dict[str, Any] = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
+_PORT = click.IntRange(0, 65535)
+
+
+def _metrics_address(_context: click.Context, _option: click.Parameter, text: str | None) -> Address | None:
+    if text is None:
+        return None
+    if not (form := re.fullmatch(r"(?:([0-9.]+|localhost):)?([0-9]{1,5})", text)) or int(form[2]) > 65535:
+        raise click.BadParameter("give a port, or an IPv4 address and a port, such as 10.0.0.5:9346.")
+    return form[1] or "127.0.0.1", int(form[2])
 
 
 @click.command("hub")
 @click.option("--players", type=click.IntRange(1, 8), default=2, help="Computers in a match of games with no code.")
 @click.option("--bind", default="0.0.0.0", metavar="ADDR", help="Listen on this address alone.")
-@click.option("--address", metavar="ADDR", help="What players dial. Default: each network adapter's.")
-@click.option("--port", type=click.IntRange(0, 65535), default=PORT, help="The port for companions, TCP and UDP.")
+@click.option("--address", default="", metavar="ADDR", help="What players dial. Default: each network adapter's.")
+@click.option("--port", type=_PORT, default=PORT, help="The port for companions, TCP and UDP.")
+@click.option("--game-port", type=_PORT, default=wire.PORT, help="For a further hub on one address, with --directory.")
 @click.option("--stall-seconds", type=click.FloatRange(1, 3600), default=30.0, help="Drop a silent player after this.")
 @click.option("--multiserver-clients", is_flag=True, help="The games have LF2 Multi Server's DLL: eight can play.")
+@click.option("--certificate", **_FILE, help="A real certificate with its chain, as PEM. Read again when it changes.")
+@click.option("--certificate-key", **_FILE, help="Its private key, unless that is in the same file.")
+@click.option("--key-file", **_FILE, help=f"Only those with the key in it may open rooms. Or set {KEY_VARIABLE}.")
+@click.option("--bans", **_FILE, help="Addresses and ranges to keep out. Default: bans.txt in the home folder.")
+@click.option(
+    "--metrics",
+    metavar="[ADDR:]PORT",
+    callback=_metrics_address,
+    help="For /health and /metrics. Default: the first free port from 9346 on, on loopback.",
+)
+@click.option(
+    "--directory",
+    default="",
+    metavar="URL",
+    envvar="COUCHLINK_DIRECTORY",
+    show_envvar=True,
+    help="valkey://HOST: form one service with the other hubs there.",
+)
+@click.option(
+    "--drain-seconds",
+    type=click.FloatRange(0, 86400),
+    default=DRAIN_SECONDS,
+    show_default=True,
+    help="How long running matches may go on after SIGTERM.",
+)
 @with_output
-def command(bind: str, address: str | None, port: int, output: Output, **chosen: Any) -> None:
+def command(players: int, stall_seconds: float, multiserver_clients: bool, output: Output, **chosen: Any) -> None:
     """Run a hub. Players type its address into LF2, or open rooms on it with `host --hub`."""
-    rules, identity = Rules(**chosen), own_identity()
-    told = [address.lower()] if address else [bind] if bind != "0.0.0.0" else adapter_addresses() or ["127.0.0.1"]
-    hosts = HubAddress(tuple(told[:MAX_HOSTS])).hosts
+    options, key = HubOptions(**chosen), ""
+    if options.certificate_key and not options.certificate:
+        raise click.UsageError("--certificate-key goes with --certificate.")
+    if KEY_VARIABLE in os.environ and not options.key_file:
+        key = checked_key(os.environ[KEY_VARIABLE], KEY_VARIABLE)
+    service = Service(Rules(players, stall_seconds, multiserver_clients, key), options, output.say)
 
     async def serve() -> None:
-        server = HubServer(rules, identity, (bind, port), output.say)
-        try:
-            await server.open_stock_door((bind, wire.PORT))
-            hub_address = HubAddress(hosts, server.link_port, identity.pin)
-            output.data({"event": "hub", "address": str(hub_address)})
-            output.say(f'In LF2 choose "network game", then "connect to opponent", and type {" or ".join(hosts)}')
-            output.say(f"A match starts when {rules.players} games are in.")
-            output.say(f"To open a private room here: couchlink host --hub {hub_address}")
-            output.say(console.HELP)
-            on_typed_line(lambda line: obey(server, line))
-            await asyncio.Event().wait()
-        finally:
-            await server.close()
-            output.say("The hub has stopped.")
+        async with contextlib.AsyncExitStack() as stack, contextlib.AsyncExitStack() as opened:
+            await service.open(opened)
+            stack.callback(output.say, "The hub has stopped.")
+            _announce(service, output)
+            on_typed_line(obey)
+            await service.run()
 
-    def obey(server: HubServer, line: str) -> None:
-        for answer in console.obey(server.hub, line, perf_counter()):
+    def obey(line: str) -> None:
+        for answer in console.obey(service.server.hub, line, perf_counter()):
             output.say(answer)
 
     _prepare_for_crowds()
-    run_until_stopped(serve(), output)
+    run_until_stopped(serve(), output, service.ask_to_stop)
+
+
+def _announce(service: Service, output: Output) -> None:
+    hub, address, monitor = service.server.hub, service.address, "http://{}:{}".format(*service.monitor.address)
+    output.data({"event": "hub", "address": str(address), "game_port": hub.game_port, "monitor": monitor})
+    if hub.game_port == wire.PORT:
+        output.say(f'In LF2 choose "network game", then "connect to opponent", and type {" or ".join(address.hosts)}')
+        output.say(f"A match starts when {hub.rules.players} games are in.")
+    else:
+        output.say(f"LF2 dials only port {wire.PORT}, so stock games get here only through another hub of the service.")
+    output.say(f"To open a private room here: couchlink host --hub {address}{' --key KEY' * bool(hub.key)}")
+    output.say(f"For monitoring: {monitor}/health and {monitor}/metrics")
+    output.say(console.HELP)
 
 
 def _prepare_for_crowds() -> None:
@@ -64,6 +113,6 @@ def _prepare_for_crowds() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = limits.MAX_CONNECTIONS + 200
+        wanted = 2 * limits.MAX_CONNECTIONS + 200  # a relayed game takes two
         if 0 <= soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))

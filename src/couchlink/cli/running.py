@@ -4,19 +4,24 @@ import asyncio
 import contextlib
 import signal
 import sys
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from couchlink.cli.output import Output
 from couchlink.system import loop
 
 
-def run_until_stopped(main: Coroutine[Any, Any, None], output: Output) -> None:
-    """Ctrl+C, SIGTERM and a closed terminal cancel `main`, which cleans up; the command then ends with success."""
+def run_until_stopped(
+    main: Coroutine[Any, Any, None], output: Output, on_sigterm: Callable[[], None] | None = None
+) -> None:
+    """Ctrl+C, SIGTERM and a closed terminal cancel `main`, which cleans up; the command then ends with success.
+
+    With `on_sigterm`, that signal calls it instead.
+    """
 
     async def guarded() -> None:
         if sys.platform != "win32" and (task := asyncio.current_task()):
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, on_sigterm or task.cancel)
             asyncio.get_running_loop().add_signal_handler(signal.SIGINT, task.cancel)
             if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # else it was started with nohup
                 asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, task.cancel)

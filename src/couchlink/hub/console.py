@@ -1,14 +1,20 @@
 """The commands that an operator types into a running hub."""
 
+import re
 from collections.abc import Iterator
 
 from couchlink.hub.hub import Hub
+from couchlink.hub.member import Member
 from couchlink.hub.room import CannotDo, Room
 from couchlink.lf2.names import pick
 from couchlink.lf2.seats import describe
 from couchlink.system.errors import CouchlinkError
 
-HELP = "Commands: list [ROOM], lag [ROOM], remove PLAYER, shuffle [ROOM], start [ROOM]. `list` shows the numbers."
+HELP = (
+    "Commands: list [ROOM], lag [ROOM], remove PLAYER, shuffle [ROOM], start [ROOM], ban PLAYER|ADDRESS, "
+    "unban ADDRESS. `list` shows the numbers."
+)
+_LIKE_AN_ADDRESS = re.compile(r"\d+\.\d+\.|[0-9a-f]*:[0-9a-f]*:")
 
 
 def obey(hub: Hub, line: str, now: float) -> list[str]:
@@ -21,9 +27,10 @@ def obey(hub: Hub, line: str, now: float) -> list[str]:
             lines = [line for room in rooms for line in (_list if verb == "list" else _lag)(room, now)]
             return lines or ["Nobody is here." if verb == "list" else "No match is running."]
         if verb in ("remove", "kick"):
-            everyone = {member.id: (room, member.name) for room in hub.rooms.values() for member in room.members}
-            number = pick({number: name for number, (_, name) in everyone.items()}, argument)
-            everyone[number][0].command("remove", number, now)
+            room, member = _player(hub, argument)
+            room.command("remove", member.id, now)
+        elif verb in ("ban", "unban"):
+            return [_ban(hub, verb, argument)]
         elif verb == "start":
             _room(hub, argument, [room for room in hub.rooms.values() if not room.match]).command("start", 0, now)
         elif verb == "shuffle":
@@ -35,8 +42,31 @@ def obey(hub: Hub, line: str, now: float) -> list[str]:
     return []
 
 
+def _player(hub: Hub, text: str) -> tuple[Room, Member]:
+    everyone = {member.id: (room, member) for room in hub.rooms.values() for member in room.members}
+    return everyone[pick({number: member.name for number, (_, member) in everyone.items()}, text)]
+
+
+def _ban(hub: Hub, verb: str, target: str) -> str:
+    if hub.ban_file is None:
+        raise CannotDo("This hub keeps no ban list.")
+    if not target:
+        return f"Give an address or a range{', or a player' * (verb == 'ban')}. The list is {hub.ban_file.path}"
+    if verb == "unban":
+        hub.enforce(hub.ban_file.remove(target))
+        still = re.split("[/ -]", target)[0] in hub.bans
+        return f"{target} is off the list{', but another line still covers it' * still}."
+    note = ""
+    if not _LIKE_AN_ADDRESS.match(target):  # a player who is named like an address cannot deflect a ban
+        member = _player(hub, target)[1]
+        target, note = member.address, member.name
+    hub.enforce(hub.ban_file.add(target, note))
+    return f"{target} is banned, in {hub.ban_file.path}"
+
+
 def _list(room: Room, now: float) -> Iterator[str]:
-    yield f"Room {room.number}: {'playing' if room.match else f'waiting for {room.players} games'}"
+    state = "playing" if room.match else f"waiting for {room.players} games"
+    yield f"Room {room.number}: {state}" + (f', listed as "{room.title}"' if room.title else "")
     for member in room.members:
         ping, seats = member.line(now).ping_ms, describe(member.seats, member.control_sets)
         facts = (member.state, seats, member.address, "silent" if ping is None else f"{ping} ms")

@@ -16,7 +16,9 @@ MAX_KNOCKS = 8
 KNOCK_SECONDS = 120.0
 HELLO_SECONDS = 15.0  # for a new connection to say what it is
 EMPTY_ROOM_SECONDS = 600.0
-WRONG_CODES, WRONG_CODES_PER_SECOND = 10, 0.1  # from one address
+WRONG_CODES, WRONG_CODES_PER_SECOND = 10, 0.1  # from one address, on all the hubs of a service together
+MAX_UNSENT_TO_GAME = 16 * 1024  # a game reads each reply before it sends again
+MAX_RELAY_DIALS = 32  # at once: until its ticket is read, each counts against this hub's address at the other
 
 
 class Refusal(CouchlinkError):
@@ -30,10 +32,12 @@ class Refusal(CouchlinkError):
 class Connections:
     def __init__(self) -> None:
         self.total = 0
+        self.refused = 0
         self._by_address: Counter[str] = Counter()
 
     def enter(self, address: str) -> bool:
         if self.total >= MAX_CONNECTIONS or self._by_address[address] >= MAX_CONNECTIONS_PER_ADDRESS:
+            self.refused += 1
             return False
         self.total += 1
         self._by_address[address] += 1
@@ -58,7 +62,7 @@ class Guesses:
 
     def wrong(self, address: str, now: float) -> None:
         allowance = self._by_address.pop(address, None) or Allowance(WRONG_CODES, WRONG_CODES_PER_SECOND, now)
-        allowance.take(now)
+        allowance.borrow(now)  # those made on other hubs may go beyond its share
         self._by_address[address] = allowance
         while self._by_address[oldest := next(iter(self._by_address))].left(now) >= WRONG_CODES:
             del self._by_address[oldest]

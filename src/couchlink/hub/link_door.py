@@ -6,13 +6,27 @@ from time import perf_counter
 from aiohttp import WSMsgType, web
 
 from couchlink.hub import limits, listing
+from couchlink.hub.directory import Card
 from couchlink.hub.echo import MAX_ECHOES, Echo
 from couchlink.hub.hub import Hub
 from couchlink.hub.limits import Refusal
 from couchlink.hub.linked import LinkedMember
+from couchlink.hub.room import Room
 from couchlink.link import messages
 from couchlink.link.hub_end import MAX_RATE
-from couchlink.link.messages import BadMessage, Datagram, Join, Open, Probe, Probed, Refused, Resume, Rooms, ToHub
+from couchlink.link.messages import (
+    BadMessage,
+    Datagram,
+    Join,
+    Moved,
+    Open,
+    Probe,
+    Probed,
+    Refused,
+    Resume,
+    Rooms,
+    ToHub,
+)
 from couchlink.link.sealing import PREFIX_SIZE
 from couchlink.system.outbox import Outbox
 from couchlink.system.ports import Address, UdpSocket
@@ -54,13 +68,22 @@ class LinkDoor:
         try:
             async with asyncio.timeout(limits.HELLO_SECONDS):
                 first = await _receive(socket)
+            self._hub.check_address(address)
             if isinstance(first, Rooms):
                 outbox.send(self._listing_frame(perf_counter()))
                 return
             if isinstance(first, Probe):
                 await self._echo(socket, outbox)
                 return
-            member = self._admit(first, address, outbox, perf_counter())
+            if isinstance(first, Resume):
+                member = self._resume(first, outbox)
+            elif not isinstance(first, Open | Join):
+                raise BadMessage("no room was asked for")
+            elif isinstance(place := await self._place_for(first, address), Card):
+                outbox.send(messages.encode(Moved(place.address)))
+                return
+            else:
+                member = self._admit(first, place, address, outbox, perf_counter())
             words = Allowance(MESSAGES, MESSAGES_PER_SECOND, perf_counter())
             datagrams = Allowance(MAX_RATE, MAX_RATE, perf_counter())
             while True:
@@ -74,6 +97,7 @@ class LinkDoor:
                 else:
                     member.handle(message, perf_counter())
         except Refusal as refusal:
+            self._hub.refusals[refusal.cause] += 1
             outbox.send(messages.encode(Refused(refusal.cause, str(refusal))))
         except BadMessage:
             outbox.send(messages.encode(Refused("misuse", "The hub did not understand. Update Couchlink.")))
@@ -95,7 +119,8 @@ class LinkDoor:
         hub, echo = self._hub, Echo(self.udp.send, lambda message: outbox.send(messages.encode(message)))
         load = 100 * hub.connections.total // limits.MAX_CONNECTIONS
         others = [card.address for card in hub.directory.others.values() if card.accepting]
-        answer = Probed(echo.session, echo.key_up, echo.key_down, hub.accepting, bool(hub.key), load, others)
+        keys = (echo.session, echo.key_up, echo.key_down)
+        answer = Probed(*keys, hub.accepting, bool(hub.key), load, others, hub.game_port)
         outbox.send(messages.encode(answer))
         self._by_prefix[echo.sealer.prefix] = echo
         try:
@@ -106,18 +131,20 @@ class LinkDoor:
         finally:
             del self._by_prefix[echo.sealer.prefix]
 
-    def _admit(self, message: ToHub, address: str, outbox: Outbox, now: float) -> LinkedMember:
-        if isinstance(message, Resume):
-            if (member := self._by_token.get(message.token)) is None:
-                raise Refusal("expired", "The hub has given up your place: the link was down too long. Join again.")
-            member.attach(outbox, now)
-            return member
-        if isinstance(message, Open):
-            room = self._hub.open_room(message, address, now)
-        elif isinstance(message, Join):
-            room = self._hub.find_room(message.code, address, now)
-        else:
-            raise BadMessage("no room was asked for")
+    def _resume(self, message: Resume, outbox: Outbox) -> LinkedMember:
+        if (member := self._by_token.get(message.token)) is None:
+            raise Refusal("expired", "The hub has given up your place: the link was down too long. Join again.")
+        member.attach(outbox, perf_counter())
+        return member
+
+    async def _place_for(self, message: Open | Join, address: str) -> Room | Card:
+        if isinstance(message, Join):
+            return await self._hub.locate(message.code, address)
+        self._hub.check_opening(message, address, perf_counter())
+        code = await self._hub.directory.claim_code()
+        return self._hub.open_room(message, address, perf_counter(), code)
+
+    def _admit(self, message: Open | Join, room: Room, address: str, outbox: Outbox, now: float) -> LinkedMember:
         later, stall_seconds = asyncio.get_running_loop().call_later, self._hub.rules.stall_seconds
         member = LinkedMember(message.guest, address, room, stall_seconds, self.udp.send, later, self._forget, now)
         for old in tuple(room.members):  # a companion that crashed, and is back before the hub has given it up

@@ -5,19 +5,25 @@ import contextlib
 import socket
 from collections.abc import Callable
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from couchlink.hub import page
+from couchlink.hub.directory import Card
 from couchlink.hub.hub import Hub, Rules
 from couchlink.hub.identity import Identity
 from couchlink.hub.limits import Refusal
 from couchlink.hub.link_door import LinkDoor
 from couchlink.hub.stock import StockGame
 from couchlink.hub.web_port import WebPort
+from couchlink.link.address import HubAddress
 from couchlink.link.messages import VERSION
 from couchlink.system import ports
 from couchlink.system.ports import Address
+
+if TYPE_CHECKING:
+    from couchlink.hub.valkey_directory import ValkeyDirectory
 
 GAME_HOLDS_PORT = (
     "Little Fighter 2 itself holds it once its network menu has been opened: close the game, start this first, and "
@@ -49,7 +55,17 @@ class HubServer:
         loop = asyncio.get_running_loop()
         door = await loop.create_server(lambda: StockGame(self.hub), sock=listener, backlog=socket.SOMAXCONN)
         self._stock_doors.append(door)
+        self.hub.game_port = port
         return port
+
+    async def join_service(self, directory: "ValkeyDirectory", address: HubAddress) -> None:
+        """The caller closes the directory."""
+        self.hub.directory = directory
+        await directory.join(lambda: self.hub.card(str(address)), self.hub.count_wrong_code)
+
+    def renew(self, identity: Identity) -> None:
+        """Links that are up stay up."""
+        self._web.tls = identity.tls
 
     async def close(self, text: str = "The hub has stopped.") -> None:
         for door in self._stock_doors:
@@ -65,19 +81,24 @@ class HubServer:
             return await self._link_door.serve(request)
         if request.path.startswith("/link/"):
             return web.Response(status=426, text=str(VERSION), headers={"Couchlink-Version": str(VERSION)})
-        return self._page(request)
+        response = await self._page(request)
+        response.force_close()
+        return response
 
-    def _page(self, request: web.BaseRequest) -> web.Response:
+    async def _page(self, request: web.BaseRequest) -> web.Response:
         code = (request.query.get("code") or request.path[1:]).strip()
         status, html = 200, page.ask_for_code()
         if "." in code:  # browsers ask for files such as favicon.ico, which are no guesses
             status = 404
         elif code:
             try:
-                room = self.hub.find_room(code, request.remote or "", now := perf_counter())
-                html = page.room(room.roster(now), code.upper(), request.host.partition(":")[0])
+                self.hub.check_address(address := request.remote or "")
+                place, host = await self.hub.locate(code, address), request.host.partition(":")[0]
+                if isinstance(place, Card):
+                    location = HubAddress.parse(place.address).page(code.upper(), host)
+                    return web.Response(status=302, headers={**page.HEADERS, "Location": location})
+                html = page.room(place.roster(perf_counter()), code.upper(), host)
             except Refusal as refusal:
-                status, html = 429 if refusal.cause == "too fast" else 404, page.ask_for_code(str(refusal))
-        response = web.Response(status=status, text=html, content_type="text/html", headers=page.HEADERS)
-        response.force_close()
-        return response
+                self.hub.refusals[refusal.cause] += 1
+                status, html = {"too fast": 429, "banned": 403}.get(refusal.cause, 404), page.ask_for_code(str(refusal))
+        return web.Response(status=status, text=html, content_type="text/html", headers=page.HEADERS)

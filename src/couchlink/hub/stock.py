@@ -4,8 +4,9 @@ import asyncio
 from time import perf_counter
 from typing import cast
 
-from couchlink.hub import limits
-from couchlink.hub.hub import Hub
+from couchlink.hub import limits, relay, ticket
+from couchlink.hub.directory import Card
+from couchlink.hub.hub import STOPPING, Hub
 from couchlink.hub.limits import Refusal
 from couchlink.hub.member import LineReport, Member
 from couchlink.hub.room import Room
@@ -16,7 +17,6 @@ from couchlink.lf2.match import Match
 from couchlink.lf2.wire import FKEYS, Fault, GameReader, NotAGame, check_of, reply
 from couchlink.lf2.wishes import UnknownWish, public_names, read_wishes
 
-MAX_UNSENT = 16 * 1024  # a game reads each reply before it sends again
 LAST_PACKET_SECONDS = 5.0  # for a game that is to be shown an error to send the packet that the error answers
 
 
@@ -36,6 +36,8 @@ class StockGame(Member, asyncio.Protocol):
         self._fault: Fault | None = None
         self._closed = False
         self._timer: asyncio.TimerHandle | None = None
+        self._relayed = False  # to us, by another hub
+        self._seeking: asyncio.Task[None] | None = None  # its room, on the other hubs
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -44,7 +46,7 @@ class StockGame(Member, asyncio.Protocol):
             self._close()
             return
         self.address = peer[0]
-        self._transport.set_write_buffer_limits(MAX_UNSENT)
+        self._transport.set_write_buffer_limits(limits.MAX_UNSENT_TO_GAME)
         self._write(wire.GREETING)
         self._close_in(limits.HELLO_SECONDS)
 
@@ -56,6 +58,8 @@ class StockGame(Member, asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._close()
+        if self._seeking:
+            self._seeking.cancel()
         if self.address:
             self._hub.connections.leave(self.address)
         self._leave("has left")
@@ -95,8 +99,7 @@ class StockGame(Member, asyncio.Protocol):
         try:
             reader.feed(data)
             if self._room is None:
-                if hello := reader.hello():
-                    self._enter(hello)
+                self._read_hello()
             elif self._due:
                 packet = reader.packet()
                 self._write(reader.take_echoes())
@@ -106,21 +109,71 @@ class StockGame(Member, asyncio.Protocol):
             self._leave(f"is dropped: {error}")
             self._close()
 
-    def _enter(self, hello: tuple[bytes, ...]) -> None:
+    def _read_hello(self) -> None:
+        buffer = self._reader.buffer
+        if self._seeking or (buffer.startswith(ticket.MARK) and not self._read_ticket()):
+            return
+        raw = bytes(buffer[: wire.HELLO_SIZE])
+        if hello := self._reader.hello():
+            self._enter(hello, raw)
+
+    def _read_ticket(self) -> bool:
+        """From here on every limit and ban falls on the game's own address, and none on the relaying hub's."""
+        if (told := ticket.take_ticket(self._reader.buffer, self._hub.directory.relay_key)) is None:
+            return False
+        self._hub.connections.leave(self.address)
+        self.address = told.address if self._hub.connections.enter(told.address) else ""
+        self._relayed, self._ping_ms = True, told.ping_ms
+        if not self.address:
+            self._close()
+        return bool(self.address)
+
+    def _enter(self, hello: tuple[bytes, ...], raw: bytes) -> None:
         now = perf_counter()
-        self._ping_ms = round(1000 * (now - self.arrived))  # a game answers the greeting at once
+        # A game answers the greeting at once.
+        self._ping_ms = min(self._ping_ms + round(1000 * (now - self.arrived)), 0xFFFF)
         self._close_in(None)
         self.game = public_names(hello)
         self.name = names.shown(self.game[0]) or self.name
         self.any_seat = self._hub.rules.multiserver_clients
         try:
+            self._hub.check_address(self.address)
             wishes = read_wishes(hello[3])
             self.wanted = wishes.seats
-            self._room = self._hub.room_for_stock(self, wishes.code, now)
-            self._room.enter(self, now)
+            if wishes.code and not self._relayed and self._hub.may_be_elsewhere(wishes.code):
+                self._seeking = asyncio.create_task(self._seek(wishes.code, raw))
+            else:
+                self._sit_down(wishes.code, now)
         except (Refusal, UnknownWish) as error:
-            self._hub.log(f"{self.name} ({self.address}) is turned away. {error}")
-            self._close()
+            self._turn_away(error)
+
+    def _sit_down(self, code: str | None, now: float) -> None:
+        self._room = self._hub.room_for_stock(self, code, now)
+        self._room.enter(self, now)
+
+    async def _seek(self, code: str, hello: bytes) -> None:
+        hub = self._hub
+        try:
+            if not isinstance(card := await hub.locate(code, self.address), Card):
+                self._sit_down(code, perf_counter())
+                return
+            if hub.stopping:
+                raise Refusal("closing", STOPPING)
+            async with hub.relay_dials:
+                far = await relay.hand_over(card, ticket.Ticket(self.address, self._ping_ms), hello)
+            if self._transport.is_closing() or self.address in hub.bans:
+                far.abort()
+                self._close()
+            else:
+                relay.Relay(self.address, self._transport, far, hub.relays)
+                hub.log(f"{self.name} ({self.address}) is relayed to {card.address.partition('/')[0]}.")
+        except Refusal as refusal:
+            self._turn_away(refusal)
+
+    def _turn_away(self, error: Refusal | UnknownWish) -> None:
+        self._hub.refusals[error.cause if isinstance(error, Refusal) else "misuse"] += 1
+        self._hub.log(f"{self.name} ({self.address}) is turned away. {error}")
+        self._close()
 
     def _play(self, packet: int) -> None:
         self._due, self._packet = False, packet

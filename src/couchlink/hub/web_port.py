@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import errno
 import logging
 import socket
 import ssl
@@ -47,14 +48,15 @@ class WebPort:
     """Counts connections from the moment they are accepted, and ends any that does not become a link in time."""
 
     def __init__(
-        self, listener: socket.socket, tls: ssl.SSLContext, connections: limits.Connections, handler: Handler
+        self, listener: socket.socket, tls: ssl.SSLContext | None, connections: limits.Connections, handler: Handler
     ) -> None:
-        self._listener, self._tls, self._connections = listener, tls, connections
+        self.tls = tls  # for connections from now on
+        self._listener, self._connections = listener, connections
         self._server = web.Server(handler, access_log=None, handler_cancellation=True, logger=_LOG)
         self._deadlines: dict[object, asyncio.Timeout] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._loop = asyncio.get_running_loop()
-        self._loop.add_reader(listener.fileno(), self._accept)
+        self._listen()
 
     def keep(self, request: web.BaseRequest) -> None:
         """Lifts the time limit from this request's connection."""
@@ -72,10 +74,17 @@ class WebPort:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    def _listen(self) -> None:
+        if self._listener.fileno() >= 0:
+            self._loop.add_reader(self._listener.fileno(), self._accept)
+
     def _accept(self) -> None:
         try:
             sock, (address, _) = self._listener.accept()
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):  # the listener stays readable, and would take the core
+                self._loop.remove_reader(self._listener.fileno())
+                self._loop.call_later(0.5, self._listen)
             return
         if not self._connections.enter(address):
             sock.close()
@@ -93,7 +102,7 @@ class WebPort:
                 async with asyncio.timeout(limits.HELLO_SECONDS) as self._deadlines[protocol.inner]:
                     sock.setblocking(False)
                     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    tls = self._tls if await self._first_byte(sock) == _TLS_HANDSHAKE else None
+                    tls = self.tls if await self._first_byte(sock) == _TLS_HANDSHAKE else None
                     transport, _ = await self._loop.connect_accepted_socket(lambda: protocol, sock, ssl=tls)
                     await protocol.lost.wait()
         finally:

@@ -54,5 +54,9 @@ class HubAddress:
         """The address for a message: without the pin."""
         return "+".join(self.hosts) + (f":{self.port}" if self.port != PORT else "")
 
+    def page(self, code: str, host: str = "") -> str:
+        """A room's page, at `host` if that is one of this hub's. A browser would warn of a pinned certificate."""
+        return f"{'http' if self.pin else 'https'}://{host if host in self.hosts else self.hosts[0]}:{self.port}/{code}"
+
     def __str__(self) -> str:
         return self.place + (f"/{to_letters(self.pin)}" if self.pin else "")

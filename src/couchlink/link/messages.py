@@ -136,6 +136,7 @@ class Probed(Message, frozen=True):
     keyed: bool  # but only for those who have its key
     load: Annotated[int, Meta(ge=0, le=100)]  # percent of its connections in use
     others: Annotated[list[AddressText], Meta(max_length=MAX_HUBS)]  # of its service
+    game_port: Count = 0  # where it takes stock games, if it does
 
 
 class Listed(msgspec.Struct, frozen=True, array_like=True):

@@ -13,6 +13,7 @@ from couchlink.link.messages import Join, Open
 from couchlink.session.options import HostOptions
 from couchlink.system.adapters import is_local
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.text import printable
 
 if TYPE_CHECKING:
     from couchlink.session.embedded import EmbeddedHub
@@ -36,8 +37,8 @@ class Session:
         """How others get in."""
         welcome = self.companion.link.welcome
         hub: HubAddress = self.embedded.address if self.embedded else self.companion.link.hub
-        code, place, lan_only = welcome.code, hub.hosts[0], all(map(is_local, hub.hosts))
-        page = f"{'http' if hub.pin else 'https'}://{place}:{hub.port}/{code}"
+        code, place, lan_only = printable(welcome.code), hub.hosts[0], all(map(is_local, hub.hosts))
+        page = hub.page(code)
         advice = [LAN_ONLY] if lan_only else []
         if welcome.kind == "lf2":
             places = " or ".join(hub.hosts)

@@ -1,0 +1,115 @@
+"""The ban list: a text file with an address, a range or a comment on each line."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from pathlib import Path
+
+from couchlink.hub.watched import read_text
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.files import write_atomically
+from couchlink.system.text import printable
+
+MAX_BYTES = 4 * 1024 * 1024  # some 250,000 addresses
+Span = tuple[int, int]  # the first address and the last
+_COMMENT = re.compile("[#;]")
+
+
+class BadBan(CouchlinkError):
+    """The text is neither an address nor a range."""
+
+
+def read_span(text: str) -> Span | None:
+    """None for IPv6, which published lists mix in and which cannot reach a hub."""
+    ends: tuple[IPv4Address | IPv6Address, ...]
+    try:
+        if "-" in text:
+            ends = tuple(ip_address(end.strip()) for end in text.split("-", 1))
+        else:
+            network = ip_network(text, strict=False)
+            ends = network.network_address, network.broadcast_address
+        if ends[0].version == ends[1].version and int(ends[0]) <= int(ends[1]):
+            return (int(ends[0]), int(ends[1])) if ends[0].version == 4 else None
+    except ValueError:
+        pass
+    raise BadBan(
+        f"{text[:60]!r} is neither an address (203.0.113.7) nor a range (203.0.113.0/24, 203.0.113.7-203.0.113.9)."
+    )
+
+
+def _entry(line: str) -> Span | None:
+    text = _COMMENT.split(line, 1)[0].strip()
+    return read_span(text) if text else None
+
+
+class Bans:
+    def __init__(self, spans: Iterable[Span] = ()) -> None:
+        self.entries = 0
+        self._firsts: list[int] = []
+        self._lasts: list[int] = []
+        for first, last in sorted(spans):
+            self.entries += 1
+            if self._lasts and first <= self._lasts[-1]:
+                self._lasts[-1] = max(self._lasts[-1], last)
+            else:
+                self._firsts.append(first)
+                self._lasts.append(last)
+
+    @classmethod
+    def parse(cls, text: str) -> "Bans":
+        spans = []
+        for number, line in enumerate(text.splitlines(), 1):
+            try:
+                spans.append(_entry(line))
+            except BadBan as error:
+                raise BadBan(f"line {number}: {error} Write one a line, and start a comment with #.") from None
+        return cls(filter(None, spans))
+
+    def __contains__(self, address: str) -> bool:
+        if not self._firsts or not address:
+            return False
+        number = int(IPv4Address(address))
+        index = bisect_right(self._firsts, number) - 1
+        return index >= 0 and number <= self._lasts[index]
+
+
+class BanFile:
+    def __init__(self, path: Path, *, optional: bool = False) -> None:
+        """Unless it is `optional`, a missing file is an error: a mistyped name must not let everyone in."""
+        self.path, self._optional = path, optional
+
+    def load(self) -> Bans:
+        return self._parse(self._read())
+
+    def add(self, text: str, note: str = "") -> Bans:
+        if read_span(text) is None:
+            raise BadBan("A hub is reached over IPv4 alone, so an IPv6 address needs no ban.")
+        old = self._read()
+        newline = "\r\n" if "\r\n" in old else "\n"
+        start = old + newline if old and not old.endswith("\n") else old
+        return self._save(start + text + (f"  # {printable(note)}" if note else "") + newline)
+
+    def remove(self, text: str) -> Bans:
+        span, old = read_span(text), self._read()
+        self._parse(old)
+        kept = "".join(line for line in old.splitlines(keepends=True) if span is None or _entry(line) != span)
+        if kept == old:
+            raise BadBan(f"{self.path} has no line for exactly {text}. If a range covers it, unban that range.")
+        return self._save(kept)
+
+    def _read(self) -> str:
+        if self._optional and not self.path.exists():
+            return ""
+        return read_text(self.path, "ban list", MAX_BYTES)
+
+    def _parse(self, text: str) -> Bans:
+        try:
+            return Bans.parse(text)
+        except BadBan as error:
+            raise BadBan(f"The ban list {self.path}, {error}") from None
+
+    def _save(self, text: str) -> Bans:
+        bans = self._parse(text)
+        write_atomically(self.path, text.encode())
+        return bans

@@ -1,0 +1,93 @@
+"""Carries a stock game to the hub that has its room. A game cannot be told to dial elsewhere."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable
+from typing import cast
+
+from couchlink.hub.directory import Card
+from couchlink.hub.limits import MAX_UNSENT_TO_GAME, Refusal
+from couchlink.hub.ticket import Ticket
+from couchlink.lf2 import wire
+from couchlink.link.address import HubAddress
+from couchlink.system import ports
+
+DIAL_SECONDS = 3.0  # for each of the other hub's addresses
+CLOSING_SECONDS = 5.0
+
+
+class _End(asyncio.Protocol):
+    """Writes what it reads to the other connection. Each ends with the other."""
+
+    def __init__(self, relay: "Relay", other: asyncio.Transport, on_lost: Callable[[Exception | None], None]) -> None:
+        self.heard = False
+        self._relay, self._other, self._on_lost = relay, other, on_lost
+
+    def data_received(self, data: bytes) -> None:
+        self.heard = True
+        if not self._other.is_closing():
+            self._other.write(data)
+
+    def pause_writing(self) -> None:
+        self._relay.close()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._relay.close()
+        self._on_lost(exc)
+
+
+class Relay:
+    def __init__(self, address: str, game: asyncio.Transport, hub: asyncio.Transport, relays: set["Relay"]) -> None:
+        """Takes over both connections. Their old protocols hear only of their end."""
+        self.address = address
+        self._transports, self._relays = (game, hub), relays
+        self._from_hub = _End(self, game, hub.get_protocol().connection_lost)
+        game.set_protocol(_End(self, hub, game.get_protocol().connection_lost))
+        hub.set_protocol(self._from_hub)
+        hub.set_write_buffer_limits(MAX_UNSENT_TO_GAME)
+        relays.add(self)
+
+    @property
+    def playing(self) -> bool:
+        """A hub says nothing after its greeting until the match starts."""
+        return self._from_hub.heard
+
+    def close(self) -> None:
+        self._relays.discard(self)
+        for transport in self._transports:
+            if not transport.is_closing():
+                transport.close()  # after the reply that makes the game show its error, if there is one
+                asyncio.get_running_loop().call_later(CLOSING_SECONDS, transport.abort)
+
+
+class _Greeted(asyncio.Protocol):
+    def __init__(self) -> None:
+        self.done = asyncio.Event()
+        self.greeting = b""
+
+    def data_received(self, data: bytes) -> None:
+        self.greeting += data
+        if len(self.greeting) >= len(wire.GREETING):
+            self.done.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.greeting = b""
+        self.done.set()
+
+
+async def hand_over(card: Card, ticket: Ticket, hello: bytes) -> asyncio.Transport:
+    """A connection on which that hub has been sent the hello. Give it to a `Relay` before the next await."""
+    loop, hub = asyncio.get_running_loop(), HubAddress.parse(card.address)
+    for host in hub.hosts:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as on_failure:
+            async with asyncio.timeout(DIAL_SECONDS):
+                transport, door = await loop.create_connection(_Greeted, host, card.game_port, family=socket.AF_INET)
+                on_failure.callback(transport.abort)
+                await door.done.wait()
+            if door.greeting == wire.GREETING and not transport.is_closing():
+                ports.notice_dead_peers(cast(socket.socket, transport.get_extra_info("socket")))
+                transport.write(ticket.before(hello, card.relay_key))
+                on_failure.pop_all()
+                return transport
+    raise Refusal("no room", f"Its room is on {hub.place}, whose port {card.game_port} for games does not answer.")

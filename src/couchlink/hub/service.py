@@ -1,0 +1,104 @@
+"""A hub as an operator runs it: its files, its monitor, its directory, and its gentle end."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import perf_counter
+
+from couchlink.hub.bans import BanFile
+from couchlink.hub.hub import Rules
+from couchlink.hub.identity import Identity, own_identity, real_identity
+from couchlink.hub.key import read_key
+from couchlink.hub.monitor import Monitor
+from couchlink.hub.server import HubServer
+from couchlink.hub.watched import Watched
+from couchlink.lf2 import wire
+from couchlink.link.address import MAX_HOSTS, PORT, HubAddress
+from couchlink.system.adapters import adapter_addresses
+from couchlink.system.files import home
+from couchlink.system.ports import Address
+
+DRAIN_SECONDS = 900.0
+
+
+@dataclass(frozen=True)
+class HubOptions:
+    bind: str = "0.0.0.0"
+    address: str = ""  # what players dial; empty: the certificate's name, or else every adapter's
+    port: int = PORT
+    game_port: int = wire.PORT
+    certificate: Path | None = None
+    certificate_key: Path | None = None  # None: it is in the certificate's file
+    key_file: Path | None = None
+    bans: Path | None = None
+    metrics: Address | None = None
+    directory: str = field(default="", repr=False)
+    drain_seconds: float = DRAIN_SECONDS
+
+
+class Service:
+    server: HubServer
+    monitor: Monitor
+    address: HubAddress
+
+    def __init__(self, rules: Rules, options: HubOptions, log: Callable[[str], None]) -> None:
+        """Reads every file, so that a bad one is refused before any port is open."""
+        self._rules, self._options, self._log = rules, options, log
+        self._ban_file = BanFile(options.bans or home() / "bans.txt", optional=not options.bans)
+        self._bans = Watched("ban list", [self._ban_file.path], self._ban_file.load)
+        self._key = Watched("key", [path], lambda: read_key(path)) if (path := options.key_file) else None
+        self._certificate: Watched[Identity] | None = None
+        self._host = options.address.lower()
+        if options.certificate:
+            files = (options.certificate, options.certificate_key or options.certificate)
+            self._certificate = Watched("certificate", files, lambda: real_identity(*files, self._host))
+            self._host = self._certificate.first.host  # a renewed one must still be for this name
+        self._identity = self._certificate.first if self._certificate else own_identity()
+        told = self._host or (options.bind if options.bind != "0.0.0.0" else "")
+        self._hosts = HubAddress(tuple([told] if told else adapter_addresses()[:MAX_HOSTS] or ["127.0.0.1"])).hosts
+        self._stop_asked, self._hurry = asyncio.Event(), False
+
+    async def open(self, stack: contextlib.AsyncExitStack) -> None:
+        """Puts on the stack whatever has to be closed."""
+        options = self._options
+        directory = None
+        if options.directory:
+            from couchlink.hub.valkey_directory import ValkeyDirectory
+
+            directory = ValkeyDirectory(options.directory, self._log)
+            stack.push_async_callback(directory.close)
+        self.server = server = HubServer(self._rules, self._identity, (options.bind, options.port), self._log)
+        stack.push_async_callback(server.close)
+        hub = server.hub
+        hub.ban_file, hub.bans = self._ban_file, self._bans.first
+        following = [self._bans.follow(hub.enforce, self._log)]
+        if self._key:
+            hub.key = self._key.first
+            following.append(self._key.follow(lambda key: setattr(hub, "key", key), self._log))
+        if self._certificate:
+            following.append(self._certificate.follow(server.renew, self._log))
+        for job in following:
+            stack.callback(asyncio.create_task(job).cancel)
+        await server.open_stock_door((options.bind, options.game_port))
+        self.address = HubAddress(self._hosts, server.link_port, self._identity.pin)
+        self.monitor = Monitor(hub, options.metrics)
+        stack.push_async_callback(self.monitor.close)
+        if directory:
+            await server.join_service(directory, self.address)
+
+    def ask_to_stop(self) -> None:
+        """Lets matches finish. Asked a second time, it does not."""
+        self._hurry = self._stop_asked.is_set()
+        self._stop_asked.set()
+
+    async def run(self) -> None:
+        await self._stop_asked.wait()
+        hub, seconds = self.server.hub, self._options.drain_seconds
+        end, limit = perf_counter() + seconds, f"{seconds / 60:.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
+        hub.wind_down(f"The hub is stopping. This match may go on for up to {limit}.")
+        if hub.busy:
+            self._log(f"Stopping when the running matches are over, or in {limit}. Ctrl+C stops at once.")
+        while hub.busy and perf_counter() < end and not self._hurry:
+            await asyncio.sleep(0.1)

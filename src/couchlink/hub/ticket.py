@@ -1,0 +1,33 @@
+"""What a hub sends ahead of a relayed game's hello: whose game it really is, and proof that a fellow hub says so."""
+
+import hmac
+import socket
+import struct
+from typing import NamedTuple
+
+from couchlink.lf2.wire import HELLO_SIZE, NotAGame
+
+MARK = b"\xc1"  # a game's hello starts with a digit
+_FACTS = struct.Struct("!c4sH")
+SIZE = _FACTS.size + 32
+
+
+class Ticket(NamedTuple):
+    address: str
+    ping_ms: int  # between the game and the hub that it dialled
+
+    def before(self, hello: bytes, key: bytes) -> bytes:
+        facts = _FACTS.pack(MARK, socket.inet_aton(self.address), min(self.ping_ms, 0xFFFF))
+        return facts + hmac.digest(key, facts + hello, "sha256") + hello
+
+
+def take_ticket(buffer: bytearray, key: bytes) -> Ticket | None:
+    """Removes the ticket, once the hello that it is good for is in too."""
+    if len(buffer) < SIZE + HELLO_SIZE:
+        return None
+    signed = buffer[: _FACTS.size] + buffer[SIZE : SIZE + HELLO_SIZE]
+    if not hmac.compare_digest(buffer[_FACTS.size : SIZE], hmac.digest(key, signed, "sha256")):
+        raise NotAGame("it was not relayed by a hub of this service")
+    _, address, ping_ms = _FACTS.unpack_from(buffer)
+    del buffer[:SIZE]
+    return Ticket(socket.inet_ntoa(address), ping_ms)

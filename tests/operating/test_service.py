@@ -1,0 +1,203 @@
+"""Several hubs and a real directory server."""
+
+import asyncio
+import signal
+import socket
+import sys
+
+import aiohttp
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.companion.dial import TurnedAway
+from couchlink.companion.rooms import listed_rooms, nearest
+from couchlink.hub import directory as directory_module
+from couchlink.hub import limits, ticket, valkey_directory
+from couchlink.hub.bans import Bans
+from couchlink.hub.valkey_directory import ValkeyDirectory, read_card
+from couchlink.lf2.wire import NotAGame
+from couchlink.system.errors import CouchlinkError
+from rig import valkey
+from rig.standin import GREETING, StandIn, in_step
+
+
+@pytest.fixture
+def server(monkeypatch):
+    pytest.importorskip("valkey")
+    if not valkey.PROGRAM:
+        pytest.skip("needs valkey-server or redis-server")
+    monkeypatch.setattr(valkey_directory, "SYNC_SECONDS", 0.05)
+    with valkey.Valkey(password="sesame") as started:
+        yield started
+
+
+async def add_hub(scene, url, **rules):
+    hub = await scene.hub(**rules)
+    hub.directory = ValkeyDirectory(url, hub.log.append)
+    scene.stack.push_async_callback(hub.directory.close)
+    await hub.join_service(hub.directory, hub.address)
+    return hub
+
+
+@pytest.fixture
+async def hubs(server, scene):
+    one, two = await add_hub(scene, server.url), await add_hub(scene, server.url)
+    await scene.until(lambda: one.directory.others and two.directory.others)
+    return one, two
+
+
+async def test_a_room_is_joined_through_the_other_hub_and_outlives_the_directory(server, scene, hubs):
+    one, two = hubs
+    code = (await scene.host(one, seats=0)).room.code
+    guest = await scene.join(two, code)
+    assert guest.companion.link.hub == one.address
+    await scene.until(lambda: guest.events)
+    games = [scene.game_at(guest.companion.side.door.address), scene.game(two, code.lower(), "Cat")]
+    await scene.play_on(*games)
+
+    server.kill()
+    await scene.until(lambda: one.directory.reachable is two.directory.reachable is False)
+    await scene.play_on(*games)
+    await scene.join(two, code, seats=0)  # from what the hub last heard
+    late = await scene.host(one, title="Opened meanwhile")
+    assert await listed_rooms(two.address) == []
+
+    server.start()
+    await scene.until(lambda: two.directory.holder(late.room.code))
+    assert [room.invite for room in await listed_rooms(two.address)] == [late.room.invite]
+    await scene.play_on(*games)
+    assert in_step(*(player.game for player in games))
+    assert "sesame" not in str(one.log)
+
+
+async def test_a_frozen_directory_only_delays_a_new_room(server, scene, hubs, monkeypatch):
+    monkeypatch.setattr(valkey_directory, "ANSWER_SECONDS", 0.2)
+    one, two = hubs
+    server.process.send_signal(signal.SIGSTOP)
+    code = (await scene.host(one)).room.code
+    server.process.send_signal(signal.SIGCONT)
+    await scene.until(lambda: two.directory.holder(code))
+
+
+async def test_losing_a_hub_ends_only_what_was_on_it(scene, hubs):
+    one, two = hubs
+    code = (await scene.host(one, seats=0, players=1, title="Doomed")).room.code
+    relayed, here = scene.game(two, code), [scene.game(two, name=name) for name in ("Dan", "Eve")]
+    await scene.play_on(relayed, *here)
+    await one.close()
+    await one.directory.close()
+    await scene.until(lambda: relayed.error and not two.directory.holder(code) and two.hub.connections.total == 2)
+    await scene.play_on(*here)
+    assert await listed_rooms(two.address) == []
+    assert await nearest([two.address]) == two.address
+
+
+async def test_a_code_is_found_before_any_card_has_it_and_is_not_given_twice(server, scene, monkeypatch):
+    monkeypatch.setattr(valkey_directory, "SYNC_SECONDS", 1000)
+    codes = iter(["A2A2A2A2", "A2A2A2A2", "B3B3B3B3"])
+    monkeypatch.setattr(directory_module, "new_code", lambda: next(codes))
+    one, two = await add_hub(scene, server.url), await add_hub(scene, server.url)
+    assert [(await scene.host(hub)).room.code for hub in (one, two)] == ["A2A2A2A2", "B3B3B3B3"]
+    assert (await scene.join(one, "B3B3B3B3")).companion.link.hub == two.address
+
+
+async def test_a_page_leads_to_the_right_hub(scene, hubs):
+    one, two = hubs
+    room = (await scene.host(one)).room
+    async with aiohttp.ClientSession() as http, http.get(two.address.page(room.code.lower())) as response:
+        assert str(response.url) == room.page
+        assert "Ann" in await response.text()
+
+
+async def test_host_passes_over_a_stopping_hub_and_falls_back_from_another_key(scene, hubs):
+    one, two = hubs
+    one.hub.wind_down("")
+    assert (await scene.host(one, nearest=True)).companion.link.hub == two.address
+    two.hub.key = "other"
+    with pytest.raises(TurnedAway, match="stopping"):
+        await scene.host(one, nearest=True)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="needs all of 127.0.0.0/8")
+class TestRelayedGamesAnswerForThemselves:
+    async def test_connections(self, scene, hubs, monkeypatch):
+        one, two = hubs
+        code = (await scene.host(one, seats=0, players=4)).room.code
+        monkeypatch.setattr(limits, "MAX_CONNECTIONS_PER_ADDRESS", 2)
+        [room], games = one.hub.rooms.values(), []
+        for number in range(4):
+            games.append(scene.game(two, code, f"P{number}", f"127.0.1.{1 + number // 2}"))
+            await scene.until(lambda: len(room.members) == 1 + len(games))
+        await scene.play_on(*games)
+        assert [member.address for member in room.members[1:]] == ["127.0.1.1"] * 2 + ["127.0.1.2"] * 2
+        direct = scene.game(one, code + ".w", source="127.0.1.1")
+        await scene.until(lambda: direct.error)
+
+    @pytest.mark.parametrize("banning", [0, 1])
+    async def test_bans(self, scene, hubs, banning):
+        one, two = hubs
+        code = (await scene.host(one, seats=0)).room.code
+        games = [scene.game(two, code, f"P{number}", f"127.0.1.{number}") for number in (1, 2)]
+        await scene.play_on(*games)
+        hubs[banning].hub.enforce(Bans.parse("127.0.1.1"))
+        again = scene.game(two, code + ".w", source="127.0.1.1")
+        await scene.until(lambda: games[0].error and again.error)
+        assert hubs[banning].hub.refusals == {"banned": 1}
+        await scene.play_on(games[1])
+
+    async def test_guesses(self, scene, hubs):
+        one, two = hubs
+        code = (await scene.host(one, seats=0, players=1)).room.code
+        guesses = [scene.game(two, f"Z9Z9Z9{letter}9", source="127.0.1.1") for letter in "ABCDEFGHJKLMNPQRSTUV"]
+        await scene.until(lambda: all(game.error for game in guesses))
+        assert two.hub.refusals == {"no room": limits.WRONG_CODES, "too fast": 10}
+        await scene.until(lambda: one.directory.others[str(two.address)].wrong_codes == limits.WRONG_CODES)
+        for hub in hubs:
+            right = scene.game(hub, code, source="127.0.1.1")
+            await scene.until(lambda: right.error)  # noqa: B023
+        assert one.hub.refusals == {"too fast": 1}
+        await scene.play_on(scene.game(two, code, source="127.0.1.2"))
+
+
+async def test_a_ticket_with_another_key_is_refused(scene):
+    hub = await scene.hub(players=1)
+    reader, writer = await asyncio.open_connection(*hub.door)
+    writer.write(ticket.Ticket("127.0.1.1", 0).before(StandIn().hello(GREETING), bytes(32)))
+    assert await reader.read() == GREETING
+    assert not hub.hub.rooms
+    writer.close()
+
+
+async def test_a_wrong_password_is_named_and_the_hub_still_works(server, scene):
+    hub = await add_hub(scene, server.url.replace("sesame", "barley"))
+    assert "password" in hub.log[0]
+    assert "barley" not in hub.log[0]
+    assert (await scene.host(hub)).room.code
+
+
+@pytest.mark.parametrize(
+    "url", ["127.0.0.1", "valkey://", "valkey://:se/cret@127.0.0.1", "valkey://127.0.0.1?secret=1"]
+)
+def test_a_bad_url_is_refused_without_showing_it(url):
+    pytest.importorskip("valkey")
+    with pytest.raises(CouchlinkError, match="not understood") as caught:
+        ValkeyDirectory(url, print)
+    assert "cret" not in str(caught.value)
+
+
+@given(st.binary(min_size=4, max_size=4), st.binary(min_size=77, max_size=77), st.integers(0, ticket.SIZE + 76))
+def test_a_ticket_is_good_only_whole_and_unchanged(address, hello, at):
+    sent = ticket.Ticket(socket.inet_ntoa(address), 40)
+    data = bytearray(sent.before(hello, b"key"))
+    assert ticket.take_ticket(data[:at], b"key") is None
+    assert ticket.take_ticket(rest := data.copy(), b"key") == sent
+    assert rest == hello
+    data[at] ^= 1
+    with pytest.raises(NotAGame):
+        ticket.take_ticket(data, b"key")
+
+
+@given(st.binary())
+def test_rubbish_is_no_card(data):
+    assert read_card(data) is None
