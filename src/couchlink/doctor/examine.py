@@ -1,0 +1,35 @@
+"""Every check, in the order in which a player would meet the problems."""
+
+from collections.abc import AsyncIterator
+
+from couchlink.doctor.finding import Finding
+from couchlink.doctor.folder import check_folder, check_settings
+from couchlink.doctor.game import check_game, check_wine
+from couchlink.doctor.hub import check_hub
+from couchlink.doctor.memory import check_memory
+from couchlink.doctor.ports import check_ports
+from couchlink.lf2 import wire
+from couchlink.link.address import PORT
+from couchlink.system.adapters import adapter_addresses
+
+
+async def examine(hub: str | None, game: str | None) -> AsyncIterator[Finding]:
+    """Contacts no hub but the one named."""
+    finding, saved = check_settings()
+    yield finding
+    yield check_folder()
+    for finding in list(check_ports(wire.PORT, PORT, adapter_addresses() or ["127.0.0.1"])):
+        yield finding
+    finding, program = check_game(game or saved.lf2_path)
+    yield finding
+    if wine := check_wine(needed=program is not None):
+        yield wine
+    if saved.game_memory:
+        yield check_memory(program)
+    else:
+        yield Finding("memory", "skipped", "The settings say to leave it alone (game_memory).")
+    if hub is None:
+        yield Finding("hub", "skipped", "None was named.", "To have one checked: couchlink doctor --hub HUB")
+    else:
+        for finding in await check_hub(hub):
+            yield finding

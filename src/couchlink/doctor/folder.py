@@ -1,0 +1,35 @@
+"""Checks the settings file, and the folder that it shares with replays."""
+
+import os
+
+from couchlink.doctor.finding import Finding
+from couchlink.system import settings
+from couchlink.system.files import home
+
+
+def check_settings() -> tuple[Finding, settings.Settings]:
+    """Also gives the settings, which are the defaults if the file is damaged."""
+    path = settings.settings_path()
+    try:
+        saved = settings.load()
+    except settings.SettingsError as error:
+        advice = "Correct that file in a text editor, or delete it to start afresh."
+        return Finding("settings", "failed", str(error), advice), settings.Settings()
+    text = f"{path} is sound." if os.path.exists(path) else "None are saved yet, so the defaults apply."
+    return Finding("settings", "ok", text), saved
+
+
+def check_folder() -> Finding:
+    folder = home().absolute()
+    existing = next((place for place in (folder, *folder.parents) if os.path.exists(place)), folder)
+    try:
+        # Not tempfile's own files: where Windows denies access, it tries other names for hours.
+        trial = existing / f".couchlink-trial-{os.getpid()}"
+        try:
+            trial.write_bytes(b"\0")
+        finally:
+            trial.unlink(missing_ok=True)
+    except OSError as error:
+        advice = "Free some space or allow writing there, or set COUCHLINK_HOME to another folder."
+        return Finding("folder", "failed", f"Nothing can be saved in {folder}: {error.strerror}.", advice)
+    return Finding("folder", "ok", f"Settings and replays can be saved in {folder}.")

@@ -1,0 +1,66 @@
+"""Checks the game's program, and that this computer can run it."""
+
+import shutil
+import struct
+import sys
+from pathlib import Path
+
+from couchlink.doctor.finding import Finding
+from couchlink.lf2 import wire
+from couchlink.lf2.memory import At
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.launch import find_program
+
+PROGRAM = "lf2.exe"
+MAX_BYTES = 64 * 1024 * 1024  # looked at; the game has 3.4 MB, and what matters is in the first
+OTHER_VERSION = "It can still play, on seats 5-8 and without input delay. For those, everyone should use LF2 2.0a."
+
+
+def check_game(path: str) -> tuple[Finding, Path | None]:
+    """Also gives the program, if there is one."""
+    if not path:
+        advice = "To have it checked: couchlink doctor --game FOLDER"
+        return Finding("game", "skipped", "Couchlink has not been told where LF2 is.", advice), None
+    advice = "Name the folder that LF2 is installed in with --game, or install the game again."
+    try:
+        program = find_program(path, PROGRAM)
+        with program.open("rb") as file:
+            greeting = loaded_at(file.read(MAX_BYTES), At.GREETING, len(wire.GREETING))
+    except CouchlinkError as error:
+        return Finding("game", "failed", str(error), advice), None
+    except OSError as error:
+        return Finding("game", "failed", f"Cannot read {path}: {error.strerror}.", advice), None
+    if greeting is None:
+        return Finding("game", "failed", f"{program} is damaged, or is not a Windows program.", advice), None
+    if greeting != wire.GREETING:
+        return Finding("game", "warning", f"{program} is not LF2 2.0a or a mod built on it.", OTHER_VERSION), program
+    return Finding("game", "ok", f"{program} is LF2 2.0a or a mod built on it."), program
+
+
+def loaded_at(program: bytes, address: int, size: int) -> bytes | None:
+    """What a Windows program has at that address when it starts, which may be nothing. None if it is no program."""
+    try:
+        [header] = struct.unpack_from("<I", program, 0x3C)
+        mark, sections, optional_size, base = struct.unpack_from("<4s2xH12xH2x28xI", program, header)
+        if program[:2] != b"MZ" or mark != b"PE\0\0":
+            return None
+        found = b""
+        for index in range(sections):
+            start, length, offset = struct.unpack_from("<12xIII", program, header + 24 + optional_size + 40 * index)
+            if offset + length > len(program) < MAX_BYTES:
+                return None
+            if 0 <= (inside := address - base - start) < length:
+                found = program[offset + inside : offset + inside + size]
+    except struct.error:
+        return None
+    return found
+
+
+def check_wine(*, needed: bool) -> Finding | None:
+    if sys.platform != "win32":
+        if wine := shutil.which("wine"):
+            return Finding("Wine", "ok", f"It is at {wine}.")
+        text = "The games are Windows programs, and Wine is not installed. A hub does not need it."
+        advice = "To play here, install Wine with its 32-bit part (Debian: the packages wine and wine32:i386)."
+        return Finding("Wine", "failed" if needed else "warning", text, advice)
+    return None

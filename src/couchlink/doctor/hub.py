@@ -1,0 +1,80 @@
+"""Checks the way to a hub, on each of its three ports. It needs no key, and opens no room."""
+
+import asyncio
+import contextlib
+import statistics
+
+from couchlink.companion.dial import DIAL_SECONDS
+from couchlink.companion.probe import Prober, probe
+from couchlink.doctor.finding import Finding
+from couchlink.lf2 import wire
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import PREFIX, BadInvite, Invite
+from couchlink.system.errors import CouchlinkError
+
+DATAGRAMS = 25
+TOLERATED_LOSS = 0.15  # there and back; one or two of so few prove nothing
+
+
+async def check_hub(text: str) -> list[Finding]:
+    try:
+        async with probe(_hub_in(text)) as prober:
+            tcp = _tcp(prober, await prober.tcp_ping())
+            udp = _udp(prober, await prober.udp_pings(DATAGRAMS))
+    except CouchlinkError as error:
+        what, _, advice = str(error).partition(". ")  # these errors say what happened, and then what to do
+        advice = advice or "Check the address with the hub's operator, and that both of you have the newest Couchlink."
+        return [Finding("hub: TCP", "failed", what.rstrip(".") + ".", advice)]
+    return [tcp, udp, await _stock_door(prober, tcp.ping_ms or 0)]
+
+
+def _hub_in(text: str) -> HubAddress:
+    """A guest has an invite, and no address."""
+    try:
+        return Invite.parse(text).hub
+    except BadInvite:
+        if PREFIX in text.lower() and "." not in text.strip(". "):  # else it is a host with such a name
+            raise
+    return HubAddress.parse(text)
+
+
+def _tcp(prober: Prober, seconds: float) -> Finding:
+    ping = round(1000 * seconds, 1)
+    text = f"{prober.hub.place} answers in {ping:.0f} ms, and is who it should be."
+    if not prober.answer.accepting:
+        advice = "Try again in a few minutes, or use another hub."
+        return Finding("hub: TCP", "failed", f"{text} But it is full or stopping.", advice, ping)
+    return Finding("hub: TCP", "ok", text, "Opening a room there takes its key: host --key" * prober.answer.keyed, ping)
+
+
+def _udp(prober: Prober, trips: list[float]) -> Finding:
+    if not trips:
+        advice = (
+            f"Allow UDP port {prober.hub.port} in the firewall here, and in the hub's firewall and router. Until then "
+            "Couchlink plays over TCP, which stutters whenever a packet is lost."
+        )
+        return Finding("hub: UDP", "failed", f"None of {DATAGRAMS} datagrams came back.", advice, loss=1.0)
+    ping, loss = round(1000 * statistics.median(trips), 1), round(1 - len(trips) / DATAGRAMS, 2)
+    text = f"Ping {ping:.0f} ms; {len(trips)} of {DATAGRAMS} datagrams came back."
+    if loss > TOLERATED_LOSS:
+        advice = "Use a cable instead of Wi-Fi, and pause downloads and video calls."
+        return Finding("hub: UDP", "warning", text, advice, ping, loss)
+    return Finding("hub: UDP", "ok", text, "", ping, loss)
+
+
+async def _stock_door(prober: Prober, ping_ms: float) -> Finding:
+    check, port = "hub: stock games", prober.answer.game_port
+    if not port:
+        return Finding(check, "skipped", "This hub takes none.")
+    greeting = b""
+    with contextlib.suppress(OSError, asyncio.IncompleteReadError):
+        async with asyncio.timeout(DIAL_SECONDS / 2):
+            reader, writer = await asyncio.open_connection(prober.peer[0], port)
+            with contextlib.closing(writer):
+                greeting = await reader.readexactly(len(wire.GREETING))
+    if greeting != wire.GREETING:
+        advice = f"Only games without Couchlink need it. For them, open TCP {port} in the hub's firewall and router."
+        return Finding(check, "warning", f"The hub does not answer on TCP {port}.", advice)
+    slow = ping_ms > 1000 * wire.EXCHANGE_SECONDS
+    advice = "At this ping a game without Couchlink slows the match down: join with Couchlink." * slow
+    return Finding(check, "ok", f"TCP {port} greets as LF2 expects.", advice)

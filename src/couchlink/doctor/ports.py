@@ -1,0 +1,82 @@
+"""Opens the ports that playing and hosting need, and names whoever holds one."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import psutil
+
+from couchlink.companion.game_door import GameDoor, GameOptions, LocalGame
+from couchlink.doctor.finding import Finding
+from couchlink.doctor.game import PROGRAM
+from couchlink.doctor.memory import is_couchlink
+from couchlink.system import ports
+from couchlink.system.ports import PortError
+
+
+class _Nobody:
+    """The door is closed again before any game could come through it."""
+
+    def game_arrived(self, game: LocalGame) -> None: ...
+    def game_moved(self, game: LocalGame, now: float) -> None: ...
+    def game_left(self, game: LocalGame, reason: str) -> None: ...
+    def notice(self, text: str) -> None: ...
+
+
+def check_ports(game_port: int, link_port: int, adapters: Sequence[str]) -> Iterator[Finding]:
+    """Call it on a running loop."""
+    try:
+        with contextlib.closing(GameDoor(GameOptions(port=game_port), _Nobody())) as door:
+            yield Finding("game port", "ok", f"LF2 can reach Couchlink at {door.address[0]}, TCP {game_port}.")
+    except PortError as error:
+        yield _taken("game port", "TCP", game_port, "LF2 cannot reach Couchlink", error, fatal=True)
+
+    try:
+        for address in adapters:
+            ports.listen((address, game_port), "").close()
+        yield Finding("hosting: stock games", "ok", f"TCP {game_port} is free on {', '.join(adapters)}.")
+    except PortError as error:
+        cost = "friends without Couchlink cannot join a room on this computer"
+        yield _taken("hosting: stock games", "TCP", game_port, cost, error)
+
+    kinds: tuple[Literal["TCP", "UDP"], ...] = ("TCP", "UDP")
+    for kind in kinds:
+        try:
+            if kind == "TCP":
+                ports.listen(("0.0.0.0", link_port), "").close()
+            else:
+                ports.UdpSocket(("0.0.0.0", link_port), lambda _data, _source: None).close()
+            yield Finding(f"hosting: {kind}", "ok", f"{kind} {link_port} is free.")
+        except PortError as error:
+            cost = "a room on this computer needs another port (host --port)"
+            yield _taken(f"hosting: {kind}", kind, link_port, cost, error)
+
+
+def _taken(check: str, kind: str, port: int, cost: str, error: PortError, *, fatal: bool = False) -> Finding:
+    if not error.in_use:
+        return Finding(check, "failed", str(error), "Check this computer's network adapters.")
+    name, pid, ours = _holder(kind, port)
+    if name.lower() == PROGRAM or name.startswith("wineserver"):
+        name, ours, advice = "LF2", True, "Close LF2, start Couchlink first, and then the game."
+    elif ours:
+        name, advice = "Couchlink", "That is as it should be while a hub or a room runs here. If none should, close it."
+    elif pid:
+        advice = "Close that program."
+    elif sys.platform == "win32":
+        advice = "Close other game servers. If Windows itself has reserved the port, restart the computer."
+    else:
+        advice = f"Close the program that has it; `sudo ss -lnp sport = :{port}` names it."
+    who = f"{name} (process {pid})" if pid else "another program"
+    status: Literal["warning", "failed"] = "warning" if ours and not fatal else "failed"
+    return Finding(check, status, f"{kind} {port} is held by {who}, so {cost}.", advice)
+
+
+def _holder(kind: str, port: int) -> tuple[str, int, bool]:
+    """Its name, its process, and whether it is Couchlink. Other users' programs may be hidden."""
+    with contextlib.suppress(psutil.Error, OSError):
+        for each in psutil.net_connections("tcp" if kind == "TCP" else "udp"):
+            if each.pid and each.laddr and each.laddr.port == port and (kind == "UDP" or each.status == "LISTEN"):
+                process = psutil.Process(each.pid)
+                return process.name(), each.pid, is_couchlink(process)
+    return "", 0, False

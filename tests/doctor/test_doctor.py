@@ -1,0 +1,166 @@
+import contextlib
+import os
+import shutil
+import socket
+import struct
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.doctor import memory
+from couchlink.doctor.folder import check_folder, check_settings
+from couchlink.doctor.game import check_game, check_wine, loaded_at
+from couchlink.doctor.hub import check_hub
+from couchlink.doctor.ports import check_ports
+from couchlink.hub.hub import Rules
+from couchlink.hub.identity import own_identity
+from couchlink.hub.server import HubServer
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import Invite
+from rig.commands import Command
+from rig.player import HAS_PROCESS_RAM, ProcessRam
+from rig.standin import GREETING, RAM_END, RAM_START, StandIn
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux")
+
+
+def program(data):
+    """A Windows program with one section, which puts `data` where the game has its greeting."""
+    header = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I4s2xH12xH2x28xI", 64, b"PE\0\0", 1, 32, 0x400000)
+    return (header + struct.pack("<12xIII", 0x47900, len(data), 512)).ljust(512, b"\0") + data
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as sock:
+        return sock.getsockname()[1]
+
+
+def statuses(findings):
+    findings = list(findings)
+    assert all(finding.advice for finding in findings if finding.status in ("warning", "failed"))
+    return [finding.status for finding in findings]
+
+
+def test_damaged_settings_are_named_and_left_alone(home):
+    assert statuses([check_settings()[0], check_folder()]) == ["ok", "ok"]
+    assert not home.exists()
+    home.mkdir()
+    (home / "settings.toml").write_text("nickname = 5\n")
+    finding, _ = check_settings()
+    assert statuses([finding]) == ["failed"]
+    assert "line 1" in finding.text
+    assert (home / "settings.toml").read_text() == "nickname = 5\n"
+
+
+def test_a_file_in_place_of_the_folder_fails(home):
+    home.write_text("")
+    assert statuses([check_folder()]) == ["failed"]
+
+
+async def test_a_held_port_names_its_holder():
+    assert statuses(check_ports(free_port(), free_port(), ["127.0.0.1"])) == ["ok"] * 4
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("0.0.0.0", free_port()))
+        findings = list(check_ports(tcp.getsockname()[1], udp.getsockname()[1], ["127.0.0.1"]))
+    assert statuses(findings) == ["ok", "failed", "ok", "failed"]
+    assert "127.0.0.2" in findings[0].text
+    assert f"process {os.getpid()}" in findings[1].text
+
+
+@pytest.mark.parametrize(
+    ("data", "status"),
+    [(program(GREETING), "ok"), (program(b"another version"), "warning"), (program(GREETING)[:-3], "failed")],
+    ids=["known", "other", "cut short"],
+)
+def test_the_game_is_known_by_its_layout(tmp_path, data, status):
+    assert statuses([check_game(str(tmp_path))[0]]) == ["failed"]
+    (tmp_path / "LF2.exe").write_bytes(data)
+    assert statuses([check_game(f'"{tmp_path}"')[0]]) == [status]
+
+
+@given(st.integers(0, 200), st.binary(max_size=30))
+def test_a_damaged_program_raises_nothing(at, junk):
+    whole = program(GREETING)
+    assert len(loaded_at(whole[:at] + junk + whole[at + len(junk) :], 0x447900, 14) or b"") <= 14
+
+
+@linux
+def test_wine_is_needed_only_with_a_game(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert statuses([check_wine(needed=True), check_wine(needed=False)]) == ["failed", "warning"]
+
+
+@pytest.mark.skipif(not HAS_PROCESS_RAM, reason="needs Linux on x86-64")
+def test_a_running_game_is_tried_and_left_as_it_was():
+    with socket.socket() as sock, contextlib.closing(ProcessRam(sock)) as ram:
+        assert statuses([memory.try_game(ram.process.pid, "the game")]) == ["warning"]
+        StandIn(ram=ram)
+        before = ram.read(RAM_START, RAM_END - RAM_START)
+        assert ram.process.pid in memory.running_games("STANDIN")
+        assert statuses([memory.try_game(ram.process.pid, "the game")]) == ["ok"]
+        assert ram.read(RAM_START, RAM_END - RAM_START) == before
+
+
+@linux
+@pytest.mark.parametrize(("scope", "advice"), [(0, "same user"), (1, "--game"), (2, "sysctl"), (3, "restart")])
+def test_a_refusal_is_explained_by_yama(monkeypatch, tmp_path, scope, advice):
+    def refuse(pid):
+        raise PermissionError(13, "Permission denied")
+
+    (setting := tmp_path / "ptrace_scope").write_text(f"{scope}\n")
+    monkeypatch.setattr(memory, "PTRACE_SCOPE", setting)
+    monkeypatch.setattr(memory, "open_memory", refuse)
+    finding = memory.try_game(os.getpid(), "the game")
+    assert finding.status == "failed"
+    assert advice in finding.advice
+
+
+@pytest.fixture
+async def hub():
+    identity = own_identity()
+    server = HubServer(Rules(key="secret"), identity, ("127.0.0.1", 0), print)
+    await server.open_stock_door(("127.0.0.1", 0))
+    server.address = HubAddress(("127.0.0.1",), server.link_port, identity.pin)
+    yield server
+    await server.close()
+
+
+async def test_a_hub_is_measured_without_its_key_or_a_room(hub):
+    for text in (str(hub.address), str(Invite(hub.address, "A2A2A2A2"))):
+        tcp, udp, _ = findings = await check_hub(text)
+        assert statuses(findings) == ["ok"] * 3
+        assert udp.loss == 0 and udp.ping_ms >= 0 and "key" in tcp.advice
+    assert not hub.hub.rooms and not hub.hub.refusals
+
+
+async def test_each_way_to_miss_a_hub_has_its_own_words(hub):
+    for text, words in (
+        (str(HubAddress(("127.0.0.1",), hub.link_port, bytes(32))), "does not match the pin"),
+        (f"127.0.0.1:{hub.link_port}", "no certificate that this computer trusts"),
+        (f"127.0.0.1:{free_port()}", "Cannot reach"),
+        (str(Invite(hub.address, "A2A2A2A2"))[:-9], "cut short"),
+        ("http://what?", "not a hub's address"),
+    ):
+        findings = await check_hub(text)
+        assert statuses(findings) == ["failed"]
+        assert words in findings[0].text
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() or not shutil.which("ip"), reason="needs root and iproute2")
+def test_the_command_tells_blocked_udp_by_its_exit_code():
+    from rig.wan import Wan
+
+    with Wan() as wan:
+        there, here = wan.add(), wan.add(delay_ms=20)
+        with Command("hub", host=there) as hub:
+            address = hub.event("hub")["address"]
+            for host, code in ((here, 0), (there, 0), (here, 1)):
+                here.udp = not code
+                with Command("doctor", "--hub", address, host=host) as doctor:
+                    assert doctor.wait(60) == code, doctor.words
+                found = {event["check"]: event for event in doctor.events}
+                assert found["hub: UDP"]["status"] == ("failed" if code else "ok")
+                assert found["hosting: TCP"]["status"] == ("warning" if host is there else "ok")
+                assert host is there or found["hub: TCP"]["ping_ms"] >= 40
