@@ -107,7 +107,7 @@ class StandIn:
             raise GameError("Connection Lost!")
         self.ram.write(SLOTS, struct.pack("<8i", 0, 0, 0, 0, 1, 2, 3, 4))
         self.ram.write(NAMES, b"".join(name.ljust(11, b"\0") for name in self.own_names) * 2)
-        return b"00001111" + b"0" * 24 + b"".join(name.ljust(11, b"_") for name in self.own_names) + b"\0"
+        return hello_of(self.own_names)
 
     def begin(self, reply, table):
         if (len(reply), len(table)) != (77, 3001):
@@ -192,6 +192,10 @@ class StandIn:
 
     def _set(self, address, value):
         self.ram.write(address, struct.pack("<i", value))
+
+
+def hello_of(names):
+    return b"00001111" + b"0" * 24 + b"".join(name.ljust(11, b"_") for name in names) + b"\0"
 
 
 def random_hands(seed, fkeys=(), fkey_chance=0.01):

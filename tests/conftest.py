@@ -18,3 +18,11 @@ def home(tmp_path, monkeypatch):
 def pytest_asyncio_loop_factories(config, item):
     """Tests run on the loop that the product runs on."""
     return {"loop": new_loop}
+
+
+@pytest.fixture
+def local(home):
+    from rig.local import Local
+
+    with Local() as local:
+        yield local

@@ -1,0 +1,202 @@
+"""Hubs, companions and stand-in games in one process, on loopback and free ports."""
+
+import asyncio
+import contextlib
+import socket
+import threading
+import time
+
+from couchlink.companion.companion import PlayOptions
+from couchlink.companion.game_door import GameOptions
+from couchlink.companion.process import Unreachable
+from couchlink.hub import console
+from couchlink.hub.hub import Rules
+from couchlink.hub.identity import own_identity
+from couchlink.hub.server import HubServer
+from couchlink.lf2.memory import GameMemory, recognised
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import Invite
+from couchlink.session import session
+from couchlink.session.options import HostOptions
+from couchlink.system.loop import new_loop
+from rig.commands import wait_for
+from rig.player import Player
+from rig.standin import StandIn, hello_of, random_hands
+
+SPEED = 10  # times the real game's
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Local:
+    """Runs the event loop in a thread, so that a test reads from top to bottom. An error in a callback fails it."""
+
+    def __init__(self):
+        self.loop = new_loop()
+        self.stack = contextlib.ExitStack()
+        self._errors = []
+        self._rams = {}
+        self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)
+        self.loop.set_exception_handler(lambda _, context: self._errors.append(context))
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self.stack.close()
+            self.run(self._finish_tasks())
+        finally:
+            self.loop.call_soon_threadsafe(self.loop.stop)
+            self._thread.join()
+            self.loop.close()
+        assert not self._errors
+
+    async def _finish_tasks(self):
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(30)
+
+    def call(self, function, *arguments, **options):
+        async def call():
+            return function(*arguments, **options)
+
+        return self.run(call())
+
+    def hub(self, **rules):
+        return LocalHub(self, Rules(**rules))
+
+    def game_options(self, port=0, memory=True):
+        return GameOptions(port=port, memory=memory, reach=self._reach)
+
+    def host(self, name, hub=None, *, play=None, **options):
+        options = HostOptions(hub=hub and hub.address, bind="" if hub else "127.0.0.1", port=0, **options)
+        return Stay(self, lambda chosen, emit: session.host(options, chosen, emit), name, **play or {})
+
+    def join(self, name, invite, **play):
+        return Stay(self, lambda chosen, emit: session.join(Invite.parse(str(invite)), chosen, emit), name, **play)
+
+    def game(self, address, name="Ann", fourth="4", *, speed=SPEED, exchanges=None, **options):
+        game = StandIn(name, fourth, **{"hands": random_hands(name), **options})
+        player = Player(game, address, speed=speed, exchanges=exchanges)
+        self._rams[player.source] = game.ram
+        self.stack.callback(player.close)
+        player.start()
+        return player
+
+    def socket(self, address):
+        return self.stack.enter_context(socket.create_connection(address, 10))
+
+    def greeted(self, address, name=b"Raw", fourth=b"4"):
+        """A bare socket that has said hello."""
+        sock = self.socket(address)
+        assert sock.recv(100) == b"u can connect\0"
+        sock.sendall(hello_of([name, b"2", b"3", fourth]))
+        return sock
+
+    def _reach(self, game, _door, names):
+        if not recognised(self._rams[game], names):
+            raise Unreachable("it is not LF2 2.0a or a mod built on it")
+        return GameMemory(self._rams[game])
+
+
+class LocalHub:
+    def __init__(self, local, rules):
+        self.log, self._local, identity = [], local, own_identity()
+        self.server = local.call(HubServer, rules, identity, ("127.0.0.1", 0), self.log.append)
+        self.door = ("127.0.0.1", local.run(self.server.open_stock_door(("127.0.0.1", 0))))
+        self.address = HubAddress(("127.0.0.1",), self.server.link_port, identity.pin)
+        self.stop = _once(lambda: local.run(self.server.close()))
+        local.stack.callback(self.stop)
+
+    def said(self, text):
+        return wait_for(lambda: [line for line in list(self.log) if text in line], what=lambda: (text, self.log))[-1]
+
+    def type(self, line):
+        return self._local.call(console.obey, self.server.hub, line, time.perf_counter())
+
+    def games(self, *names, **options):
+        """Stand-in games that arrive in this order."""
+        players = []
+        for name in names:
+            players.append(self._local.game(self.door, name, **options.get(name, {})))
+            self.said(f"{name} has seat")
+        return players
+
+
+class Stay:
+    """A companion in its room."""
+
+    def __init__(self, local, enter, name, *, memory=True, game_port=0, **play):
+        self.events, self._local, self.name = [], local, name
+        options = PlayOptions(name, game=local.game_options(game_port, memory), **play)
+        entered = local.call(asyncio.Event)
+
+        async def stay():
+            try:
+                async with enter(options, self.events.append) as self.session:
+                    self.companion = self.session.companion
+                    entered.set()
+                    await self.companion.run()
+            finally:
+                entered.set()
+
+        self.task = local.call(asyncio.create_task, stay())
+        local.stack.callback(self.leave)
+        local.run(entered.wait())
+        wait_for(lambda: self.task.done() or (self.all("ready") and self.companion.roster))
+        if self.task.done():
+            self.task.result()
+
+    def all(self, name):
+        return [event for event in list(self.events) if event.__struct_config__.tag == name]
+
+    def event(self, name):
+        return wait_for(lambda: self.all(name), what=lambda: (name, self.events[-10:]))[-1]
+
+    def said(self, text):
+        def found():
+            return [line for event in list(self.events) for line in event.words if text in line]
+
+        return wait_for(found, what=lambda: (text, [event.words for event in self.events]))[-1]
+
+    def game(self, **options):
+        return self._local.game(self.companion.side.door.address, self.name, **options)
+
+    def ended(self):
+        """Why it is no longer in the room."""
+        wait_for(self.task.done)
+        return self.task.exception()
+
+    def leave(self):
+        self._local.call(self.task.cancel)
+        self._local.run(asyncio.wait([self.task]))
+        if not self.task.cancelled():
+            self.task.exception()
+
+
+def _once(function):
+    done = []
+    return lambda: done or done.append(function())
+
+
+def play(*players, exchanges=40):
+    """Waits until each has had that many more exchanges."""
+    goals = [player.game.exchanges + exchanges for player in players]
+    wait_for(
+        lambda: all(player.game.exchanges >= goal for player, goal in zip(players, goals, strict=True)),
+        what=lambda: [(player.game.exchanges, player.error) for player in players],
+    )
+
+
+def error_of(player):
+    player.join(20)
+    return player.error

@@ -1,0 +1,53 @@
+import socket
+
+import pytest
+
+from couchlink.companion import process
+from rig.player import HAS_PROCESS_RAM, ProcessRam
+from rig.standin import SLOTS, StandIn
+
+
+@pytest.fixture
+def connection():
+    with socket.create_server(("127.0.0.1", 0)) as door, socket.create_connection(door.getsockname()) as sock:
+        yield sock
+
+
+def test_some_other_program_is_not_touched(connection):
+    with pytest.raises(process.Unreachable, match="not LF2 2.0a|only on Windows and Linux"):
+        process.reach(connection.getsockname(), connection.getpeername(), [b"1"] * 4)
+
+
+@pytest.mark.skipif(not HAS_PROCESS_RAM, reason="needs Linux on x86-64")
+class TestOnLinux:
+    @pytest.fixture
+    def game(self, connection):
+        ram = ProcessRam(connection)
+        game = StandIn(ram=ram)
+        game.hello(b"u can connect\0")
+        yield game
+        ram.close()
+
+    def test_the_right_one_of_a_sockets_holders_is_found(self, connection, game):
+        memory = process.reach(connection.getsockname(), connection.getpeername(), game.own_names)
+        before = game.ram.read(SLOTS, 32)
+        memory.take_seats([3])
+        assert game.seats == {3: 1}
+        memory.let_go()
+        assert game.ram.read(SLOTS, 32) == before
+
+    def test_a_game_that_has_gone_is_an_ordinary_error(self, connection, game):
+        memory = process.reach(connection.getsockname(), connection.getpeername(), game.own_names)
+        game.ram.process.kill()
+        game.ram.process.wait()
+        with pytest.raises(OSError):
+            memory.position()
+        memory.let_go()
+
+    def test_no_permission_is_explained(self, connection, game, monkeypatch):
+        def refuse(pid):
+            raise PermissionError
+
+        monkeypatch.setattr(process, "open_memory", refuse)
+        with pytest.raises(process.Unreachable, match="--game"):
+            process.reach(connection.getsockname(), connection.getpeername(), game.own_names)

@@ -1,0 +1,62 @@
+import socket
+
+import pytest
+
+from couchlink.link.datagrams import MAX_TUNNELLED
+from rig.airfix import StandIns
+from rig.commands import Command
+
+
+@pytest.fixture
+def airfix(local):
+    """A stand-in server, its host, and two guests."""
+    with StandIns() as servers:
+        server = servers.add("127.0.0.1", 0, name="Attic")
+        options = {"airfix_port": server.port}
+        host = local.host("Ann", local.hub(), kind="airfix", play=options)
+        yield server, host, [local.join(name, host.event("room").invite, **options) for name in ("Bob", "Cy")]
+
+
+def dial(local, guest, server):
+    sock = local.stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+    sock.settimeout(5)
+    sock.connect((guest.event("ready").address, server.port))
+    return sock
+
+
+def test_each_guest_and_each_of_its_sockets_gets_its_own_replies(local, airfix):
+    server, _, guests = airfix
+    socks = [dial(local, guest, server) for guest in guests * 2]
+    for number, sock in enumerate(socks):
+        sock.send(b"packet %d" % number)
+    assert [sock.recv(99) for sock in socks] == [b"packet %d" % number for number in range(4)]
+    sources = {source for source, _ in server.traffic}
+    assert (len(sources), len({address for address, _ in sources})) == (4, 2)
+
+
+def test_scan_sees_the_server_through_the_tunnel(airfix):
+    server, _, guests = airfix
+    with Command("scan", f"{guests[1].event('ready').address}:{server.port}") as scan:
+        assert scan.wait() == 0
+    assert [found["name"] for found in scan.events] == ["Attic"]
+
+
+def test_size_and_rate_are_limited_for_each_guest_alone(local, airfix):
+    server, _, guests = airfix
+    greedy, modest = (dial(local, guest, server) for guest in guests)
+    greedy.send(bytes(MAX_TUNNELLED + 1))
+    greedy.send(bytes(MAX_TUNNELLED))
+    assert len(greedy.recv(4096)) == MAX_TUNNELLED
+    greedy.settimeout(0.2)
+    with pytest.raises(TimeoutError):
+        for _ in range(2000):  # 3 MB, one datagram after another's reply
+            greedy.send(bytes(MAX_TUNNELLED))
+            greedy.recv(4096)
+    modest.send(b"me")
+    assert modest.recv(99) == b"me"
+
+
+def test_the_room_closes_with_its_host(airfix):
+    _, host, guests = airfix
+    host.leave()
+    assert "The host has left" in str(guests[0].ended())

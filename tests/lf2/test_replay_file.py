@@ -1,0 +1,56 @@
+import contextlib
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.lf2 import replay
+from couchlink.lf2.replay import Exchanges, Header, Renamed, ReplayError
+
+HEADER = replay.encode(Header(1.8e9, [b"Ann"] * 8, bytes(3001)))
+BLOCKS = [replay.encode(Exchanges(bytes([n]) * 13 * 30, bytes([n]) * 8 * 30)) for n in range(3)]
+WHOLE = HEADER + BLOCKS[0] + replay.encode(Renamed([b"Bob"] * 8)) + BLOCKS[1] + BLOCKS[2]
+
+
+def read(data):
+    return replay.read(io.BytesIO(data))
+
+
+def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
+    whole = read(WHOLE)
+    assert (whole.exchanges, whole.renamed, whole.cut_off) == (90, {30: [b"Bob"] * 8}, False)
+    for size in range(len(HEADER), len(WHOLE)):
+        assert whole.rows.startswith(read(WHOLE[:size]).rows)
+    assert (read(WHOLE[:-1]).exchanges, read(WHOLE[:-1]).cut_off) == (60, True)
+    assert read(WHOLE + bytes(4096)).exchanges == 90
+
+
+def test_every_changed_byte_is_noticed():
+    for place in range(len(WHOLE)):
+        with pytest.raises(ReplayError):
+            read(WHOLE[:place] + bytes([WHOLE[place] ^ 0x10]) + WHOLE[place + 1 :])
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "not a Couchlink replay"),
+        (b"MZ" * 99, "not a Couchlink replay"),
+        (WHOLE.replace(b"\r\n", b"\n"), "not a Couchlink replay"),
+        (replay.SIGNATURE + b"\x02", "needs a newer Couchlink"),
+        (HEADER[:-5], "ends before the match begins"),
+        (HEADER + replay.encode(Exchanges(bytes(13), bytes(16))), "damaged at byte"),
+        (HEADER + replay.encode(Exchanges(bytes(13 << 16), bytes(8 << 16))), "damaged at byte"),
+    ],
+    ids=range(7),
+)
+def test_a_file_that_cannot_be_played_says_why(data, message):
+    with pytest.raises(ReplayError, match=message):
+        read(data)
+
+
+@given(st.sampled_from([b"", replay.SIGNATURE + b"\1", HEADER]), st.binary())
+def test_any_bytes_give_a_replay_or_its_error(start, data):
+    with contextlib.suppress(ReplayError):
+        assert read(start + data).exchanges == 0
