@@ -14,6 +14,7 @@ from couchlink.companion.game_door import GameOptions
 from couchlink.hub.hub import Rules
 from couchlink.hub.identity import own_identity
 from couchlink.hub.server import HubServer
+from couchlink.lf2.memory import GameMemory
 from couchlink.link.address import HubAddress
 from couchlink.link.invite import Invite
 from couchlink.session import session
@@ -39,11 +40,12 @@ class Scene:
     async def host(self, server, seats=1, **options):
         return await self._enter(session.host, HostOptions(hub=server.address, **options), seats)
 
-    async def join(self, server, code, seats=1):
-        return await self._enter(session.join, Invite(server.address, code), seats)
+    async def join(self, server, code, seats=1, ram=None):
+        return await self._enter(session.join, Invite(server.address, code), seats, ram)
 
-    async def _enter(self, how, where, seats):
-        play, events = PlayOptions("Ann", seats, game=GameOptions(memory=False, port=0)), []
+    async def _enter(self, how, where, seats, ram=None):
+        game = GameOptions(memory=bool(ram), port=0, reach=lambda *_: GameMemory(ram))
+        play, events = PlayOptions("Ann", seats, game=game), []
         stay = await self.stack.enter_async_context(how(where, play, events.append))
         stay.events, stay.task = events, asyncio.create_task(stay.companion.run())
         self.stack.push_async_callback(asyncio.wait, [stay.task])
@@ -53,8 +55,8 @@ class Scene:
     def game(self, server, fourth="4", name="Bob", source=None):
         return self.game_at(server.door, fourth, name, source)
 
-    def game_at(self, door, fourth="4", name="Bob", source=None):
-        player = Player(StandIn(name, fourth, hands=random_hands(name)), door, speed=4, source=source)
+    def game_at(self, door, fourth="4", name="Bob", source=None, ram=None):
+        player = Player(StandIn(name, fourth, ram=ram, hands=random_hands(name)), door, speed=4, source=source)
         self.stack.callback(player.close)
         player.start()
         return player

@@ -29,10 +29,13 @@ def test_a_ban_list_holds_addresses_and_ranges(tmp_path, data):
         (b"203.0.113.7\n203.0.113\n", "line 2: '203.0.113' is neither"),
         (b"203.0.113.7 203.0.113.8", "one a line"),
         (b"192.0.2.9-192.0.2.1", "line 1"),
+        (b"192.0.2.0/33", "line 1"),
+        (b"192.0.2.0/", "line 1"),
+        (b"192.0.2.1:12345", "line 1"),
         (LIST.encode("utf-16"), "UTF-8"),
         (b"#" * (4 * 1024 * 1024 + 1), "larger than"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_bad_ban_list_is_named_and_never_written(tmp_path, data, words):
     (path := tmp_path / "bans.txt").write_bytes(data)

@@ -1,11 +1,17 @@
+import socket
+
 import pytest
+from aiohttp import web
 from hypothesis import given
 from hypothesis import strategies as st
 
 from couchlink.companion import dial
 from couchlink.companion.rooms import listed_rooms, nearest
 from couchlink.hub.directory import Card
+from couchlink.hub.identity import own_identity
+from couchlink.hub.limits import Connections
 from couchlink.hub.listing import listing
+from couchlink.hub.web_port import WebPort
 from couchlink.link import messages
 from couchlink.link.address import HubAddress
 from couchlink.link.invite import Invite
@@ -32,6 +38,28 @@ async def test_nearest_passes_over_a_dead_hub_and_leaves_no_room(scene):
     assert not live.hub.rooms
     with pytest.raises(dial.HubUnreachable):
         await nearest([dead.address])
+
+
+@pytest.mark.parametrize("trick", ["redirect", "huge", "long title"])
+async def test_a_false_hub_gets_a_player_nowhere(scene, trick):
+    asked = []
+
+    async def answer(request):
+        asked.append(request.path)
+        if trick == "redirect":
+            return web.Response(status=302, headers={"Location": "/elsewhere"})
+        await (stream := web.WebSocketResponse()).prepare(request)
+        room = Listed("A2A2A2A2", "x" * (61 if trick == "long title" else 10**6), "lf2", 1, 7, False)
+        await stream.send_bytes(messages.encode(listing([room], [])))
+        async for _ in stream:
+            pass
+        return stream
+
+    identity, listener = own_identity(), socket.create_server(("127.0.0.1", 0))
+    scene.stack.push_async_callback(WebPort(listener, identity.tls, Connections(), answer).close)
+    with pytest.raises(CouchlinkError):
+        await listed_rooms(HubAddress(("127.0.0.1",), listener.getsockname()[1], identity.pin))
+    assert asked == ["/link/1"]
 
 
 def test_a_long_title_is_refused_in_words():

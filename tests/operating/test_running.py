@@ -20,7 +20,7 @@ from couchlink.link.address import HubAddress
 from couchlink.link.invite import Invite
 from rig import valkey
 from rig.commands import Command
-from rig.standin import in_step
+from rig.standin import Ram, in_step
 
 FREE_PORTS = ("--bind", "127.0.0.1", "--port", 0, "--game-port", 0, "--metrics", 0)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
@@ -159,8 +159,12 @@ async def test_sigterm_lets_a_match_finish_and_starts_nothing(scene, start):
     late = [scene.game(hub), scene.game(hub, code)]
     await scene.until(lambda: all(game.error for game in late))
     assert (await get(hub.monitor + "/health"))[0] == 503
-    await scene.join(hub, code, seats=0)
+    back = await scene.join(hub, code, ram=(ram := Ram()))
+    await scene.until(lambda: back.events)
+    games.append(scene.game_at(back.companion.side.door.address, ram=ram))
+    await scene.until(lambda: back.companion.me and back.companion.me.state == "playing")
     await scene.play_on(*games, scene.game(hub, code + ".w"))
+    assert in_step(*(player.game for player in games))
     for game in games:
         game.close()
     assert await asyncio.to_thread(hub.wait) == 0
@@ -185,6 +189,7 @@ async def test_a_match_does_not_hold_up_ctrl_c_or_outlast_the_limit(scene, start
 @posix
 async def test_sigterm_with_no_match_stops_at_once_and_the_address_stays(scene, start, home):
     hub = await start(home=home)
+    hub.process.send_signal(signal.SIGHUP)
     await scene.host(hub)
     hub.process.terminate()
     assert await asyncio.to_thread(hub.wait) == 0

@@ -33,4 +33,6 @@ def command(airfix: bool, hub: str | None, exact_hub: bool, play: PlayOptions, o
     options = HostOptions(kind="airfix" if airfix else "lf2", hub=HubAddress.parse(hub) if hub else None, **chosen)
     if hub and any(getattr(options, name) != getattr(HostOptions, name) for name in _ONLY_HERE):
         output.say("--address, --bind, --port, --open, --upnp and --stall-seconds do nothing on someone else's hub.")
+    if options.title and not hub:
+        output.say("Players look for listed rooms on a hub that they know, so --list is of little use without --hub.")
     stay_in_room(lambda emit: session.host(options, play, emit), output)

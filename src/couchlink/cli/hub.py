@@ -2,6 +2,7 @@ import contextlib
 import gc
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 from time import perf_counter
@@ -88,6 +89,9 @@ def command(players: int, stall_seconds: float, multiserver_clients: bool, outpu
         for answer in console.obey(service.server.hub, line, perf_counter()):
             output.say(answer)
 
+    if sys.platform != "win32" and not any(map(os.isatty, range(3))):
+        # With no terminal to close, it comes from an operator who wants the files read again, which they are anyway.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     _prepare_for_crowds()
     run_until_stopped(serve(), output, service.ask_to_stop)
 

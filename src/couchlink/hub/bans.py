@@ -1,9 +1,9 @@
 """The ban list: a text file with an address, a range or a comment on each line."""
 
 import re
+import socket
 from bisect import bisect_right
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from pathlib import Path
 
 from couchlink.hub.watched import read_text
@@ -22,20 +22,28 @@ class BadBan(CouchlinkError):
 
 def read_span(text: str) -> Span | None:
     """None for IPv6, which published lists mix in and which cannot reach a hub."""
-    ends: tuple[IPv4Address | IPv6Address, ...]
+    # Not the ipaddress module, which would take seconds from the matches for a long list.
+    family, bits = (socket.AF_INET6, 128) if ":" in text else (socket.AF_INET, 32)
     try:
-        if "-" in text:
-            ends = tuple(ip_address(end.strip()) for end in text.split("-", 1))
+        start, dash, end = text.partition("-")
+        if dash:
+            first, last = _number(start.strip(), family), _number(end.strip(), family)
         else:
-            network = ip_network(text, strict=False)
-            ends = network.network_address, network.broadcast_address
-        if ends[0].version == ends[1].version and int(ends[0]) <= int(ends[1]):
-            return (int(ends[0]), int(ends[1])) if ends[0].version == 4 else None
-    except ValueError:
+            start, slash, prefix = text.partition("/")
+            free = (1 << bits - (int(prefix) if slash else bits)) - 1
+            last = _number(start, family) | free
+            first = last - free
+        if first <= last:
+            return (first, last) if bits == 32 else None
+    except (OSError, ValueError):
         pass
     raise BadBan(
         f"{text[:60]!r} is neither an address (203.0.113.7) nor a range (203.0.113.0/24, 203.0.113.7-203.0.113.9)."
     )
+
+
+def _number(address: str, family: int) -> int:
+    return int.from_bytes(socket.inet_pton(family, address))
 
 
 def _entry(line: str) -> Span | None:
@@ -69,7 +77,7 @@ class Bans:
     def __contains__(self, address: str) -> bool:
         if not self._firsts or not address:
             return False
-        number = int(IPv4Address(address))
+        number = _number(address, socket.AF_INET)
         index = bisect_right(self._firsts, number) - 1
         return index >= 0 and number <= self._lasts[index]
 
@@ -99,9 +107,12 @@ class BanFile:
         return self._save(kept)
 
     def _read(self) -> str:
-        if self._optional and not self.path.exists():
-            return ""
-        return read_text(self.path, "ban list", MAX_BYTES)
+        try:
+            return read_text(self.path, "ban list", MAX_BYTES)
+        except CouchlinkError as error:
+            if self._optional and isinstance(error.__cause__, FileNotFoundError):
+                return ""
+            raise
 
     def _parse(self, text: str) -> Bans:
         try:
