@@ -14,7 +14,7 @@ def connection():
 
 
 def test_some_other_program_is_not_touched(connection):
-    with pytest.raises(process.Unreachable, match="not LF2 2.0a|only on Windows and Linux"):
+    with pytest.raises(process.Unreachable, match=r"not LF2 2\.0a|only on Windows and Linux"):
         process.reach(connection.getsockname(), connection.getpeername(), [b"1"] * 4)
 
 

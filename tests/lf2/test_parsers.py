@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+import itertools
 import json
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def test_a_real_games_bytes_read_the_same_wherever_they_are_cut(cuts):
     data, places = RECORDED[: 77 + 22 * 120], [0, *sorted(cuts), None]
     whole = read_all([data])
     assert len(whole) == 121
-    assert read_all(data[start:end] for start, end in zip(places, places[1:], strict=False)) == whole
+    assert read_all(data[start:end] for start, end in itertools.pairwise(places)) == whole
 
 
 def test_every_key_and_fkey_of_the_real_game_fits_in_a_row():
