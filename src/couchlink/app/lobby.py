@@ -25,12 +25,12 @@ class LobbyPanel(Panel):
         self._place: Place | None = None
         self._entered = asyncio.Event()
         self._problem = ""
-        self._announced_room = ""  # its code
+        self._announced_room = ""  # its invite
         self._chat = feed.log("lobby")
         self._changed = feed.topic("lobby", self._state)
 
     def room_closed(self, code: str) -> None:
-        if self._lobby and code == self._announced_room:
+        if self._lobby and self._announced_room and Invite.parse(self._announced_room).code == code:
             self._lobby.withdraw()
             self._announced_room = ""
             self._changed()
@@ -67,7 +67,7 @@ class LobbyPanel(Panel):
     async def announce(self, invite: Typed = "") -> None:
         """A room or, with no invite, an Airfix game on this computer."""
         self._inside().announce(invite)
-        self._announced_room = Invite.parse(invite).code if invite else ""
+        self._announced_room = str(Invite.parse(invite)) if invite else ""
         self._changed()
 
     @action

@@ -74,7 +74,7 @@ function row(server, starred) {
   return h("tr", { key: address },
     h("td.star", iconButton("star", `Favourite ${address}`, star, { "aria-pressed": Boolean(favourite) })),
     h("td.name", h("bdi", server.name || "(no name)"),
-      h("p.hint", address, h("span.narrow", " · ", h("bdi", server.mode), " · ", h("bdi", server.level)))),
+      h("p.hint", h("span.address", address), h("span.narrow", h("bdi", server.mode), " · ", h("bdi", server.level)))),
     h("td.mode", server.mode),
     h("td.level", server.level),
     h("td.players", { class: server.players >= server.max_players && "poor" }, `${server.players}/${server.max_players}`),
@@ -106,8 +106,9 @@ function games() {
   }
   const tally = servers.length < all.length ? `${servers.length} of ${count(all.length, "game")}` : count(all.length, "game");
   return h("section.card", { "aria-label": "Games" },
-    h("div.row", h("h2.grow", tally), source("favourites", "Favourites"), source("lan", "My network"),
-      button(".small", looking ? "Looking…" : "Refresh", () => call("airfix/refresh"))),
+    h("div.row", h("h2.grow", tally),
+      h("span.row", source("favourites", "Favourites"), source("lan", "My network"),
+        button(".small", looking ? "Looking…" : "Refresh", () => call("airfix/refresh")))),
     all.length > 0 && h("div.row",
       input("filter", { type: "search", value: shown.filter, placeholder: "Filter by name, mode, level or address",
         "aria-label": "Filter", oninput: ({ target }) => show({ filter: target.value }) }),

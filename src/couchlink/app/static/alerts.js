@@ -31,7 +31,7 @@ for (const use of ["pointerdown", "keydown"]) addEventListener(use, () => rings 
 export function alert({ kind, text, name: tab }) {
   const elsewhere = page.tab !== tab;
   if (elsewhere || document.hidden) unseen.set(tab, (unseen.get(tab) ?? 0) + 1);
-  if (elsewhere || kind === "game") toast(text, { onclick: () => go(tab) });
+  if (elsewhere || kind === "knock" || tab === "airfix") toast(text, { onclick: () => go(tab) });
   showCount();
   if (!rings || performance.now() - (lastRung.get(kind) ?? -QUIET_MS) < QUIET_MS) return;
   lastRung.set(kind, performance.now());

@@ -33,8 +33,11 @@ function turnToTab() {
 function nextStep() {
   const { watching } = state.playback;
   let [text, action] = [VIEWS[page.tab].step(), null];
-  if (watching) [text, action] = [watching.step, button(".small", "Stop watching", () => call("replays/stop"))];
-  else if (state.room?.phase === "in") [text, action] = [room.step(), room.stepAction()];
+  if (watching && page.tab !== "room") {
+    [text, action] = [watching.step, button(".small", "Stop watching", () => call("replays/stop"))];
+  } else if (state.room?.phase === "in") {
+    [text, action] = [room.step(), room.stepAction()];
+  }
   const parts = text.split(ADDRESS).map((part, index) => (index % 2 ? h("code", part) : part));
   return h("div.step", h("div.inner", h("span.next", "Next"), h("p.grow", { id: "step", role: "status" }, parts), action));
 }
@@ -54,7 +57,7 @@ function frame() {
     h("header",
       h("div.inner", h("span.brand", h("img", { src: "couch.svg", alt: "" }), "Couchlink"),
         h("nav", Object.entries(VIEWS).map(tab))),
-      nextStep()),
+      nextStep(), toastList()),
     h("main.inner", damaged, [...drawn].map(([name, view]) => h("div", { key: name, hidden: name !== page.tab }, view))),
   ];
 }
@@ -66,7 +69,7 @@ hooks.draw = () => {
   document.documentElement.dataset.theme = state.settings?.theme ?? "auto";
   patch(document.getElementById("page"), h("div",
     stopped && h("div.card.alone.stopped", { role: "alert" }, gone),
-    page.tab && h("div", { hidden: stopped }, frame(), toastList())).children);
+    page.tab && h("div", { hidden: stopped }, frame())).children);
 };
 
 hooks.topic = (topic, before) => {

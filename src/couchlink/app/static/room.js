@@ -18,7 +18,8 @@ export function step() {
     return room?.phase === "over" ? "Go back, and host or join again." : "Wait a moment for the room.";
   }
   if (!room.alive) return "Wait: the connection to the room is down, and Couchlink is trying again.";
-  return room.step;
+  const alone = room.members.length === 1 && me(room)?.state === "no game";
+  return alone ? `Send your friends the invite. ${room.step}` : room.step;
 }
 
 /** The button beside the step, where Couchlink can do some of it. */
@@ -62,7 +63,7 @@ function reach(room) {
 
 function invite(room) {
   const { way_in: way } = room;
-  const announced = state.lobby.announced_room === way.code;
+  const announced = state.lobby.announced_room === way.invite;
   const announce = async () => {
     const warning = `Everyone in ${state.lobby.channel} can then join, and sees the address that the room is on.`;
     if (await confirm("Announce this room?", warning, "Announce")) await call("lobby/announce", { invite: way.invite });
@@ -106,8 +107,9 @@ function afterMatch({ reason, recorded }) {
 function knock(member) {
   return h("div.card.knock.row", { key: member.id, role: "group", "aria-label": "Knock" },
     h("p.grow", h("bdi.name", member.name), " knocks, from a game without Couchlink."),
-    button(".small.primary", "Admit", command("admit", member.id)),
-    button(".small", "Turn away", command("remove", member.id)));
+    h("span.row",
+      button(".small.primary", "Admit", command("admit", member.id)),
+      button(".small", "Turn away", command("remove", member.id))));
 }
 
 function couch(room) {
@@ -116,10 +118,9 @@ function couch(room) {
   const note = room.running ? "A match is running" : `${ready} of ${count(room.players, "game")} connected`;
   return h("section.card", { "aria-label": "Players" },
     h("div.row", h("div.grow", h("h2", lf2 ? "Seats" : "Pilots"), lf2 && h("p.hint", note)),
-      lf2 && me(room)?.owner && [
+      lf2 && me(room)?.owner && h("span.row",
         button(".small", "Shuffle teams", command("shuffle")),
-        !room.running && button(".small.primary", "Start now", command("start"), { disabled: !ready }),
-      ]),
+        !room.running && button(".small.primary", "Start now", command("start"), { disabled: !ready }))),
     seats(room));
 }
 

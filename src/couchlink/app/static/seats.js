@@ -7,7 +7,8 @@ import { call } from "./store.js";
 import { iconButton, pingText } from "./widgets.js";
 
 const SEATS = [1, 2, 3, 4, 5, 6, 7, 8];
-const GRAPH = { width: 59, height: 20, leastTop: 100 }; // a sample a second; the top is in ms
+const FIRST_PING_SECONDS = 4;
+const GRAPH = { leastWidth: 15, height: 20, leastTop: 100 }; // in seconds, units and ms
 const UNSEATED = {
   "no game": "LF2 is not connected yet",
   waiting: "waiting",
@@ -17,12 +18,13 @@ const UNSEATED = {
 
 function graph(samples = []) {
   const top = Math.max(GRAPH.leastTop, ...samples.map((ms) => 1.2 * ms));
+  const width = Math.max(GRAPH.leastWidth, samples.length - 1);
   const points = samples.map((ms, index) => {
     if (ms == null) return ""; // a gap in the line
-    const point = `${GRAPH.width - samples.length + 1 + index} ${((1 - ms / top) * (GRAPH.height - 2)).toFixed(1)}`;
+    const point = `${width - samples.length + 1 + index} ${((1 - ms / top) * (GRAPH.height - 2)).toFixed(1)}`;
     return samples[index - 1] == null ? `M${point}h0` : `L${point}`;
   });
-  const frame = { viewBox: `0 0 ${GRAPH.width} ${GRAPH.height}`, preserveAspectRatio: "none" };
+  const frame = { viewBox: `0 0 ${width} ${GRAPH.height}`, preserveAspectRatio: "none" };
   return h("svg.graph", { ...frame, role: "img", "aria-label": "Ping in the last minute" },
     h("path", { d: points.join("") }));
 }
@@ -43,9 +45,10 @@ function removeButton(room, member) {
   return mine && member.id !== room.me && iconButton("close", `Remove ${member.name}`, remove);
 }
 
-// A game without Couchlink is not timed until its match runs.
-const pingOf = (room, member) =>
-  member.stock && member.ping_ms == null && !room.running ? null : pingText(room.alive ? member.ping_ms : null);
+function pingOf(room, member) {
+  const untimed = member.stock ? !room.running : (room.pings[member.id]?.length ?? 0) < FIRST_PING_SECONDS;
+  return member.ping_ms == null && untimed ? null : pingText(room.alive ? member.ping_ms : null);
+}
 
 function seat(room, number) {
   const member = room.members.find((each) => each.seats.includes(number));

@@ -1,0 +1,82 @@
+import contextlib
+import itertools
+
+import pytest
+
+from rig.commands import Command
+from rig.ngircd import PROGRAM, Ngircd
+from tests.app.browsing import CHROMIUM, App, chromium, spare_address, start_game
+
+
+@pytest.fixture(scope="module")  # while it runs, no other event loop can
+def driver():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH")
+    api = pytest.importorskip("playwright.sync_api")
+    api.expect.set_options(timeout=30_000)
+    with api.sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def running_browser(driver):
+    with chromium(driver) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(running_browser):
+    yield running_browser
+    for context in running_browser.contexts:
+        context.close()
+
+
+@pytest.fixture
+def stack():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start(tmp_path, stack):
+    """Starts an app that hosts on loopback alone. No fault may reach its terminal or its pages' scripts."""
+    apps, numbers = [], itertools.count()
+
+    def start(nickname="Ann", **saved):
+        saved = {"nickname": nickname, "host_bind": spare_address(), "host_port": 0, "game_memory": False} | saved
+        apps.append(app := stack.enter_context(App(tmp_path / f"app{next(numbers)}", **saved)))
+        app.bind = saved["host_bind"]
+        return app
+
+    yield start
+    for app in apps:
+        assert not app.faults
+        assert not [line for line in app.words if "Traceback" in line], "\n".join(app.words)
+
+
+@pytest.fixture
+def game(stack):
+    def game(address, name="Ann", **options):
+        stack.callback((player := start_game(address, name, **options)).close)
+        return player
+
+    return game
+
+
+@pytest.fixture
+def hub(stack):
+    """Starts a hub, and gives its address."""
+
+    def hub(*options):
+        return stack.enter_context(Command("hub", "--bind", spare_address(), "--port", 0, *options)).event("hub")[
+            "address"
+        ]
+
+    return hub
+
+
+@pytest.fixture
+def irc(stack):
+    if not PROGRAM:
+        pytest.skip("ngircd is not installed")
+    return stack.enter_context(Ngircd())

@@ -1,0 +1,63 @@
+import pytest
+
+from rig.commands import wait_for
+from tests.app.browsing import box, host_room, press, turn_to
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_each_switch_is_its_own_and_is_kept(browser, start):
+    app = start()
+    page = app.open(browser, "settings")
+    page.get_by_role("switch", name="Sound: A knock").uncheck()
+    page.get_by_role("combobox", name="Look").select_option("dark")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.get_by_role("switch", name="Notification: A mention").check()
+    wait_for(lambda: 'notifications = ["mention"]' in app.settings.read_text())
+    assert 'sounds = ["game", "member", "mention", "ready"]' in app.settings.read_text()
+    page.reload()
+    expect(page.get_by_role("switch", checked=True)).to_have_count(5)
+
+
+def test_a_damaged_file_is_reported_by_line_and_left_alone(browser, start):
+    app = start()
+    good = app.settings.read_text()
+    app.settings.write_text(damaged := good + "theme = dark\n")
+    page = app.open(browser)
+    press(page, "Host a room")
+    expect(page.get_by_role("alert").first).to_contain_text("line 5")
+    turn_to(page, "Settings")
+    page.get_by_role("switch", name="Sound: A knock").click()
+    expect(page.locator(".toast.bad")).to_contain_text("has not been changed")
+    expect(page.get_by_role("switch", name="Sound: A knock")).to_be_checked()
+    assert app.settings.read_text() == damaged
+    app.settings.write_text(good.replace("Ann", "Mended"))
+    press(page, "Check again")
+    expect(box(page, "Nickname")).to_have_value("Mended")
+
+
+def test_a_room_is_hosted_by_keyboard_alone_and_fits_a_narrow_window(browser, start):
+    page = start().open(browser, viewport={"width": 320, "height": 600})
+    expect(page.get_by_role("button", name="Host a room")).to_be_visible()
+    for _ in range(8):  # five tabs and two choices come first
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(box(page, "This room's invite")).to_be_visible()
+    for tab in "LF2", "Airfix", "Lobby", "Replays", "Settings", "Room":
+        turn_to(page, tab)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, tab
+
+
+def test_the_page_loads_nothing_from_elsewhere_and_can_quit(browser, start):
+    app = start()
+    page, asked = app.open(browser), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.reload()
+    host_room(page)
+    turn_to(page, "Settings")
+    press(page, "Quit Couchlink")
+    press(page, "Quit")
+    expect(page.get_by_role("alert")).to_contain_text("Couchlink is not running")
+    assert app.wait() == 0
+    assert len(asked) > 10
+    assert all(url.startswith(app.url) for url in asked)
