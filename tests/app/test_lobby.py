@@ -1,5 +1,7 @@
 """The lobby over a real IRC server, and other people's text in every place where the page shows it."""
 
+import socket
+
 import pytest
 
 from rig.airfix import StandIns
@@ -47,13 +49,16 @@ def test_chat_members_and_an_announced_room(browser, start, irc):
     assert bob.expect("No longer hosting")
 
 
-def test_a_lobby_that_cannot_be_reached_says_so_and_is_not_saved(browser, start):
-    app = start()
+def test_a_lobby_that_hangs_up_says_so_and_is_not_saved(browser, start, stack):
+    app, listener = start(), stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+    url = f"irc://127.0.0.1:{listener.getsockname()[1]}/airfix"
     page = app.open(browser, "lobby")
-    box(page, "Channel address").fill("irc://127.0.0.1:9/airfix")
+    box(page, "Channel address").fill(url)
     press(page, "Connect")
-    expect(page.get_by_role("alert")).to_contain_text("127.0.0.1")
-    expect(box(page, "Channel address")).to_have_value("irc://127.0.0.1:9/airfix")
+    expect(page.get_by_text("Connecting to 127.0.0.1")).to_be_visible()
+    listener.accept()[0].close()
+    expect(page.get_by_role("alert")).to_contain_text("IRC server")
+    expect(box(page, "Channel address")).to_have_value(url)
     assert "lobby_url" not in app.settings.read_text()
 
 

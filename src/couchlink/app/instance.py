@@ -67,8 +67,8 @@ def _try_lock(file: int) -> bool:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
     except OSError as error:
+        if sys.platform == "win32" or isinstance(error, BlockingIOError):  # Wine does not say why a lock failed
+            return False
         raise CouchlinkError(f"Cannot lock a file in {home()}: {error.strerror}.") from error
     return True

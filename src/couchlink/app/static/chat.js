@@ -18,13 +18,21 @@ function row(line, key) {
   if (!drawn.has(line)) {
     const kind = line.kind ?? "note";
     const text = line.invite ? line.text.replace(line.invite, "(an invite)") : line.text;
-    drawn.set(line, h("li", { key, class: `is-${kind}${line.mention ? " mention" : ""}` },
-      h("time", clock.format(line.time * 1000)),
-      h("div",
-        line.private && h("span.tag", line.own ? `to ${line.private}` : "private"),
-        line.name && [h("bdi.who", { class: colourOf(line.name) }, line.name), " "],
-        h("bdi", text),
-        line.invite && h("span.row", joinButtons(line.invite)))));
+    drawn.set(
+      line,
+      h(
+        "li",
+        { key, class: `is-${kind}${line.mention ? " mention" : ""}` },
+        h("time", clock.format(line.time * 1000)),
+        h(
+          "div",
+          line.private && h("span.tag", line.own ? `to ${line.private}` : "private"),
+          line.name && [h("bdi.who", { class: colourOf(line.name) }, line.name), " "],
+          h("bdi", text),
+          line.invite && h("span.row", joinButtons(line.invite)),
+        ),
+      ),
+    );
   }
   return drawn.get(line);
 }
@@ -59,11 +67,20 @@ export function chat(name, label) {
   };
 
   const lines = log.lines.slice(start - log.first, end - log.first).map((line, index) => row(line, start + index));
-  return h("section.card.chat", { "aria-label": label },
-    h("div.lines", { id: `${name}-lines`, role: "log", tabindex: 0, "aria-label": `${label} lines`, onscroll },
-      h("ol", lines)),
+  return h(
+    "section.card.chat",
+    { "aria-label": label },
+    h(
+      "div.lines",
+      { id: `${name}-lines`, role: "log", tabindex: 0, "aria-label": `${label} lines`, onscroll },
+      h("ol", lines),
+    ),
     end < newest && button(".small.newer", count(newest - end, "new line"), follow),
-    h("form.row", { onsubmit, autocomplete: "off" },
+    h(
+      "form.row",
+      { onsubmit, autocomplete: "off" },
       input("text", { "aria-label": "Message", placeholder: "Say something", spellcheck: "true" }),
-      h("button", "Send")));
+      h("button", "Send"),
+    ),
+  );
 }

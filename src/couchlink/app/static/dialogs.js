@@ -35,15 +35,22 @@ export function chooseProgram(game, program, start) {
     const draw = (trouble) =>
       show(
         h("p.hint", `Open the game's folder and choose ${program}.`),
-        h("div.row", here.places.map(([name, path]) => h("button.small", { onclick: () => open(path) }, name))),
+        h(
+          "div.row",
+          here.places.map(([name, path]) => h("button.small", { onclick: () => open(path) }, name)),
+        ),
         h("p.path", here.path),
         problem(trouble),
-        h("ul.folders", { key: here.path },
+        h(
+          "ul.folders",
+          { key: here.path },
           here.parent !== here.path && entry("up", "Up one folder", () => open(here.parent)),
           here.programs.map(([name, path]) =>
-            entry("play", name, () => answer(path), { class: name.toLowerCase() === program.toLowerCase() && "found" })),
+            entry("play", name, () => answer(path), { class: name.toLowerCase() === program.toLowerCase() && "found" }),
+          ),
           here.folders.slice(0, MAX_SHOWN).map(([name, path]) => entry("folder", name, () => open(path))),
-          here.folders.length > MAX_SHOWN && h("li.hint", "There are more. Type or paste the path instead.")),
+          here.folders.length > MAX_SHOWN && h("li.hint", "There are more. Type or paste the path instead."),
+        ),
         h("div.row.end", h("button", { onclick: () => answer() }, "Cancel")),
       );
     async function open(path) {

@@ -40,14 +40,30 @@ export function hostForm(kind) {
     go("room");
   };
   const onchange = ({ target }) => ((where[kind] = target.value), redraw());
-  return form(`host ${kind}`, host,
-    h("div.fields",
-      kind === "lf2" && field("Start when", select("players", numbers(1, 8).map((n) =>
-        [n, `${count(n, "computer is", "computers are")} in`]), 2)),
-      field("Host on", select("hub", places, hub, { onchange }))),
-    hub && field("Public title", input("title", { maxlength: 60, placeholder: "Leave empty for a private room" }),
-      "With a title, anyone who knows the hub sees the room and can join."),
-    h("button.primary.big", "Host a room"));
+  return form(
+    `host ${kind}`,
+    host,
+    h(
+      "div.fields",
+      kind === "lf2" &&
+        field(
+          "Start when",
+          select(
+            "players",
+            numbers(1, 8).map((n) => [n, `${count(n, "computer is", "computers are")} in`]),
+            2,
+          ),
+        ),
+      field("Host on", select("hub", places, hub, { onchange })),
+    ),
+    hub &&
+      field(
+        "Public title",
+        input("title", { maxlength: 60, placeholder: "Leave empty for a private room" }),
+        "With a title, anyone who knows the hub sees the room and can join.",
+      ),
+    h("button.primary.big", "Host a room"),
+  );
 }
 
 export function joinForm(kind) {
@@ -55,22 +71,41 @@ export function joinForm(kind) {
     await join(invite, watch);
     element.elements.invite.select(); // ready to be replaced, or to be tried again
   };
-  return form(`join ${kind}`, submit,
+  return form(
+    `join ${kind}`,
+    submit,
     field("Invite", input("invite", { required: true, placeholder: "Paste it here: couchlink-…" })),
-    h("div.row",
+    h(
+      "div.row",
       h("button.primary.big", "Join"),
-      kind === "lf2" && h("button.big", { name: "watch", value: "yes" }, "Watch")));
+      kind === "lf2" && h("button.big", { name: "watch", value: "yes" }, "Watch"),
+    ),
+  );
 }
 
 export function playOptions() {
   const choose = (name, options) =>
     select(name, options, mine[name], { onchange: ({ target }) => (mine[name] = target.value) });
   const delays = numbers(0, MAX_DELAY).map((n) => [String(n), n ? `${n} (${n * EXCHANGE_MS} ms)` : "None"]);
-  return h("details.options", h("summary", "More people at this keyboard, or a fixed input delay"),
-    h("div.fields",
-      field("People at this keyboard", choose("seats", numbers(1, 4).map((n) => [String(n), n]))),
-      field("Input delay", choose("delay", [["", "Automatic"], ...delays]),
-        "Automatic adds delay only when the ping would slow the game down.")));
+  return h(
+    "details.options",
+    h("summary", "More people at this keyboard, or a fixed input delay"),
+    h(
+      "div.fields",
+      field(
+        "People at this keyboard",
+        choose(
+          "seats",
+          numbers(1, 4).map((n) => [String(n), n]),
+        ),
+      ),
+      field(
+        "Input delay",
+        choose("delay", [["", "Automatic"], ...delays]),
+        "Automatic adds delay only when the ping would slow the game down.",
+      ),
+    ),
+  );
 }
 
 export async function lookAtHubs() {
@@ -87,24 +122,42 @@ setInterval(() => {
 export function listedRooms(kind) {
   const { hubs } = state.settings;
   const one = (hub, { title, players, free_seats: free, running, invite }) =>
-    h("li", { key: invite },
-      h("div.grow", h("bdi.name", title),
-        h("p.hint", `${count(players, "player")}, ${free ? count(free, "free seat") : "full"} · ${hubName(hub)}`)),
+    h(
+      "li",
+      { key: invite },
+      h(
+        "div.grow",
+        h("bdi.name", title),
+        h("p.hint", `${count(players, "player")}, ${free ? count(free, "free seat") : "full"} · ${hubName(hub)}`),
+      ),
       running && h("span.tag", "Playing"),
-      h("span.row", joinButtons(invite, { full: !free, kind })));
+      h("span.row", joinButtons(invite, { full: !free, kind })),
+    );
   const listings = hubs.filter((hub) => state.listings[hub]).map((hub) => [hub, state.listings[hub]]);
   const everywhere = listings.flatMap(([hub, { rooms }]) => rooms.map((room) => [room.invite, [hub, room]]));
   const rooms = [...new Map(everywhere).values()].filter(([, room]) => room.kind === kind);
-  let body = h("ul.list", rooms.map(([hub, room]) => one(hub, room)));
+  let body = h(
+    "ul.list",
+    rooms.map(([hub, room]) => one(hub, room)),
+  );
   if (!hubs.length) {
-    body = empty("room", "No hub saved yet",
+    body = empty(
+      "room",
+      "No hub saved yet",
       h("p", "A hub is a server that a community runs. Rooms there need nothing from your router, and can be public."),
-      h("a.button", { href: "#settings" }, "Add a hub"));
+      h("a.button", { href: "#settings" }, "Add a hub"),
+    );
   } else if (!looking) {
-    body = empty("room", "See who is playing", button("", "Show public rooms", () => (redraw(), lookAtHubs())));
+    body = empty(
+      "room",
+      "See who is playing",
+      button("", "Show public rooms", () => (redraw(), lookAtHubs())),
+    );
   } else if (!rooms.length) {
-    body = listings.length < hubs.length ? waiting("Asking your hubs…")
-      : empty("room", "No public rooms just now", h("p", "Host one on a hub and give it a title."));
+    body =
+      listings.length < hubs.length
+        ? waiting("Asking your hubs…")
+        : empty("room", "No public rooms just now", h("p", "Host one on a hub and give it a title."));
   }
   const troubles = looking && listings.map(([, listing]) => problem(listing.problem));
   return h("section.card", { "aria-label": "Public rooms" }, h("h2", "Public rooms"), troubles, body);

@@ -23,14 +23,25 @@ async function importFile(picker) {
   if (!file) return;
   try {
     if (file.size > MAX_BYTES) throw new Error(`${file.name} is larger than 8 MB, so it is not a list of addresses.`);
-    imported = { name: file.name, ...(await call("airfix/import_list", { name: file.name, data: await base64(file) })) };
+    imported = {
+      name: file.name,
+      ...(await call("airfix/import_list", { name: file.name, data: await base64(file) })),
+    };
   } finally {
     picker.value = ""; // so that the same file can be chosen again
   }
 }
 
 function troubles(lines) {
-  return lines.length > 0 && problem(h("ul.troubles", lines.map((line) => h("li", line))));
+  return (
+    lines.length > 0 &&
+    problem(
+      h(
+        "ul.troubles",
+        lines.map((line) => h("li", line)),
+      ),
+    )
+  );
 }
 
 export function favourites() {
@@ -40,20 +51,43 @@ export function favourites() {
     element.reset();
   };
   const chip = (address) =>
-    h("li.chip", { key: address }, address, iconButton("close", `Forget ${address}`, () => call("airfix/remove", { address })));
-  return h("section.card", { "aria-label": "Favourites" },
+    h(
+      "li.chip",
+      { key: address },
+      address,
+      iconButton("close", `Forget ${address}`, () => call("airfix/remove", { address })),
+    );
+  return h(
+    "section.card",
+    { "aria-label": "Favourites" },
     h("h2", "Favourites"),
-    form("favourite", add, h("div.row",
-      input("address", { required: true, "aria-label": "Address", placeholder: "An address or a host name" }),
-      h("button", "Add"),
-      button("", "Import ips.txt", () => document.getElementById("ips").click()))),
+    form(
+      "favourite",
+      add,
+      h(
+        "div.row",
+        input("address", { required: true, "aria-label": "Address", placeholder: "An address or a host name" }),
+        h("button", "Add"),
+        button("", "Import ips.txt", () => document.getElementById("ips").click()),
+      ),
+    ),
     h("input", { id: "ips", type: "file", hidden: true, onchange: ({ target }) => attempt(() => importFile(target)) }),
     imported && [
-      h("p", { role: "status" }, `Added ${count(imported.added, "new address", "new addresses")} from ${imported.name}.`),
+      h(
+        "p",
+        { role: "status" },
+        `Added ${count(imported.added, "new address", "new addresses")} from ${imported.name}.`,
+      ),
       troubles(imported.problems),
     ],
     troubles(problems),
-    addresses.length > 0 && h("details", h("summary", count(addresses.length, "saved address", "saved addresses")),
-      h("ul.row", addresses.slice(-MAX_SHOWN).reverse().map(chip)),
-      addresses.length > MAX_SHOWN && h("p.hint", `These are the newest ${MAX_SHOWN}. All are in ips.txt, beside the settings file.`)));
+    addresses.length > 0 &&
+      h(
+        "details",
+        h("summary", count(addresses.length, "saved address", "saved addresses")),
+        h("ul.row", addresses.slice(-MAX_SHOWN).reverse().map(chip)),
+        addresses.length > MAX_SHOWN &&
+          h("p.hint", `These are the newest ${MAX_SHOWN}. All are in ips.txt, beside the settings file.`),
+      ),
+  );
 }

@@ -25,6 +25,7 @@ function turnToTab() {
   const wanted = location.hash.slice(1);
   page.tab = Object.hasOwn(VIEWS, wanted) ? wanted : state.room ? "room" : "lf2";
   if (page.tab !== "room") beforeRoom = page.tab;
+  page.step = "";
   VIEWS[page.tab].opened?.();
   scrollTo(0, 0);
   redraw();
@@ -33,19 +34,32 @@ function turnToTab() {
 function nextStep() {
   const { watching } = state.playback;
   let [text, action] = [VIEWS[page.tab].step(), null];
-  if (watching && page.tab !== "room") {
+  if (page.step) {
+    text = page.step;
+  } else if (watching && page.tab !== "room") {
     [text, action] = [watching.step, button(".small", "Stop watching", () => call("replays/stop"))];
   } else if (state.room?.phase === "in") {
     [text, action] = [room.step(), room.stepAction()];
   }
   const parts = text.split(ADDRESS).map((part, index) => (index % 2 ? h("code", part) : part));
-  return h("div.step", h("div.inner", h("span.next", "Next"), h("p.grow", { id: "step", role: "status" }, parts), action));
+  return h(
+    "div.step",
+    h("div.inner", h("span.next", "Next"), h("p.grow", { id: "step", role: "status" }, parts), action),
+  );
 }
 
 function tab([name, { title }]) {
   const waiting = unseen.get(name);
-  return (name !== "room" || state.room) && h("a", { key: name, href: `#${name}`, "aria-current": name === page.tab && "page" },
-    icon(name), h("span", title), waiting > 0 && h("span.badge", { "aria-label": `${waiting} new` }, Math.min(waiting, 99)));
+  return (
+    (name !== "room" || state.room) &&
+    h(
+      "a",
+      { key: name, href: `#${name}`, "aria-current": name === page.tab && "page" },
+      icon(name),
+      h("span", title),
+      waiting > 0 && h("span.badge", { "aria-label": `${waiting} new` }, Math.min(waiting, 99)),
+    )
+  );
 }
 
 function frame() {
@@ -54,22 +68,40 @@ function frame() {
   markSeen(page.tab);
   drawn.set(page.tab, h("div.view", { class: page.tab }, VIEWS[page.tab].view()));
   return [
-    h("header",
-      h("div.inner", h("span.brand", h("img", { src: "couch.svg", alt: "" }), "Couchlink"),
-        h("nav", Object.entries(VIEWS).map(tab))),
-      nextStep(), toastList()),
-    h("main.inner", damaged, [...drawn].map(([name, view]) => h("div", { key: name, hidden: name !== page.tab }, view))),
+    h(
+      "header",
+      h(
+        "div.inner",
+        h("span.brand", h("img", { src: "couch.svg", alt: "" }), "Couchlink"),
+        h("nav", Object.entries(VIEWS).map(tab)),
+      ),
+      nextStep(),
+      toastList(),
+    ),
+    h(
+      "main.inner",
+      damaged,
+      [...drawn].map(([name, view]) => h("div", { key: name, hidden: name !== page.tab }, view)),
+    ),
   ];
 }
 
 hooks.draw = () => {
   const stopped = page.connected === false;
-  const gone = empty("room", "Couchlink is not running",
-    h("p", "Start it again, and it opens a new page. You can close this one."));
+  const gone = empty(
+    "room",
+    "Couchlink is not running",
+    h("p", "Start it again, and it opens a new page. You can close this one."),
+  );
   document.documentElement.dataset.theme = state.settings?.theme ?? "auto";
-  patch(document.getElementById("page"), h("div",
-    stopped && h("div.card.alone.stopped", { role: "alert" }, gone),
-    page.tab && h("div", { hidden: stopped }, frame())).children);
+  patch(
+    document.getElementById("page"),
+    h(
+      "div",
+      stopped && h("div.card.alone.stopped", { role: "alert" }, gone),
+      page.tab && h("div", { hidden: stopped }, frame()),
+    ).children,
+  );
 };
 
 hooks.topic = (topic, before) => {

@@ -15,19 +15,32 @@ export function opened() {
 }
 
 export function step() {
-  return stored?.replays.length ? "Pick a replay and press Watch. It plays in LF2 itself." : "Play a match, and it appears here.";
+  return stored?.replays.length
+    ? "Pick a replay and press Watch. It plays in LF2 itself."
+    : "Play a match, and it appears here.";
 }
 
 function row({ name, started, players, size }) {
   const watch = (fast) => () => call("replays/watch", { name, fast });
   const date = new Date(started * 1000);
-  return h("li", { key: name },
-    h("div.grow", h("bdi.name", players.join(", ") || "A match"),
-      h("p.hint", `${Number.isNaN(date.getTime()) ? name : when.format(date)} · ${Math.ceil(size / 1024)} KB`)),
-    h("span.row", state.playback.watching?.name === name ? h("span.tag", "Watching") : [
-      button(".small.primary", [icon("play"), "Watch"], watch(false)),
-      button(".small", "Fast", watch(true), { title: "Watch at about ten times the speed" }),
-    ]));
+  return h(
+    "li",
+    { key: name },
+    h(
+      "div.grow",
+      h("bdi.name", players.join(", ") || "A match"),
+      h("p.hint", `${Number.isNaN(date.getTime()) ? name : when.format(date)} · ${Math.ceil(size / 1024)} KB`),
+    ),
+    h(
+      "span.row",
+      state.playback.watching?.name === name
+        ? h("span.tag", "Watching")
+        : [
+            button(".small.primary", [icon("play"), "Watch"], watch(false)),
+            button(".small", "Fast", watch(true), { title: "Watch at about ten times the speed" }),
+          ],
+    ),
+  );
 }
 
 export function view() {
@@ -44,7 +57,12 @@ export function view() {
   return [
     h("h1", "Replays"),
     problem(trouble),
-    notes.length > 0 && h("div.card", { role: "status" }, notes.map((note) => h("p", note))),
+    notes.length > 0 &&
+      h(
+        "div.card",
+        { role: "status" },
+        notes.map((note) => h("p", note)),
+      ),
     h("section.card", { "aria-label": "Replays" }, body),
     stored && h("p.hint", "To share one, or to watch a friend's, use the folder ", h("code", stored.folder)),
   ];

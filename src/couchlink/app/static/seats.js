@@ -25,15 +25,20 @@ function graph(samples = []) {
     return samples[index - 1] == null ? `M${point}h0` : `L${point}`;
   });
   const frame = { viewBox: `0 0 ${width} ${GRAPH.height}`, preserveAspectRatio: "none" };
-  return h("svg.graph", { ...frame, role: "img", "aria-label": "Ping in the last minute" },
-    h("path", { d: points.join("") }));
+  return h(
+    "svg.graph",
+    { ...frame, role: "img", "aria-label": "Ping in the last minute" },
+    h("path", { d: points.join("") }),
+  );
 }
 
 function nameOf(room, member) {
-  return h("span.nameplate",
+  return h(
+    "span.nameplate",
     member.owner && h("span.crown", { title: "Runs the room", role: "img", "aria-label": "Owner" }, icon("crown")),
     h("bdi.name", { title: member.name }, member.name),
-    member.id === room.me && h("span.tag", "you"));
+    member.id === room.me && h("span.tag", "you"),
+  );
 }
 
 function removeButton(room, member) {
@@ -55,26 +60,46 @@ function seat(room, number) {
   const props = { key: number, "aria-label": `Seat ${number}` };
   if (!member) return h("li.seat.free", props, h("div.back", h("span.number", number)), h("div.cushion", "Free"));
   const awaited = room.alive && member.awaited;
-  return h("li.seat", { ...props, class: `c${number}${awaited ? " awaited" : ""}` },
+  return h(
+    "li.seat",
+    { ...props, class: `c${number}${awaited ? " awaited" : ""}` },
     h("div.back", h("span.number", number), nameOf(room, member), removeButton(room, member)),
-    h("div.cushion",
-      h("div.facts", h("span", h("kbd", `P${member.keys[member.seats.indexOf(number)]}`), " keys"), pingOf(room, member)),
+    h(
+      "div.cushion",
+      h(
+        "div.facts",
+        h("span", h("kbd", `P${member.keys[member.seats.indexOf(number)]}`), " keys"),
+        pingOf(room, member),
+      ),
       graph(room.pings[member.id]),
-      h("div.facts.hint",
+      h(
+        "div.facts.hint",
         h("span", member.stock ? "No Couchlink" : member.delay ? `Delay ${member.delay}` : "No delay"),
-        member.state === "catching up" ? h("span", "catching up")
-          : member.loss >= 0.005 && h("span", `${Math.round(100 * member.loss)}% loss`))));
+        member.state === "catching up"
+          ? h("span", "catching up")
+          : member.loss >= 0.005 && h("span", `${Math.round(100 * member.loss)}% loss`),
+      ),
+    ),
+  );
 }
 
 export function seats(room) {
   const lf2 = room.kind === "lf2";
   const others = room.members.filter((member) => member.state !== "knocking" && !member.seats.length);
   const other = (member) =>
-    h("li", { key: member.id },
+    h(
+      "li",
+      { key: member.id },
       h("div.grow.row", nameOf(room, member), lf2 && h("span.hint", UNSEATED[member.state])),
-      pingOf(room, member), removeButton(room, member));
+      pingOf(room, member),
+      removeButton(room, member),
+    );
   return [
-    lf2 && h("ol.seats", SEATS.map((number) => seat(room, number))),
     others.length > 0 && h("ul.list.unseated", { "aria-label": "Not seated" }, others.map(other)),
+    lf2 &&
+      h(
+        "ol.seats",
+        SEATS.map((number) => seat(room, number)),
+      ),
   ];
 }

@@ -5,7 +5,7 @@ const STOPPED = "Couchlink is not running. Start it again.";
 
 export const state = {}; // by topic
 export const logs = { room: { first: 0, lines: [] }, lobby: { first: 0, lines: [] } };
-export const page = { connected: null, tab: "" };
+export const page = { connected: null, tab: "", step: "" }; // a step set here holds until the tab changes
 export const hooks = { draw() {}, topic() {}, alert() {} };
 
 let drawing = false;
