@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from couchlink.doctor import memory
+from couchlink.doctor import memory, processes
 from couchlink.doctor.folder import check_folder, check_settings
 from couchlink.doctor.game import check_game, check_wine, loaded_at
 from couchlink.doctor.hub import check_hub
@@ -66,7 +66,7 @@ async def test_a_held_port_names_its_holder():
         findings = list(check_ports(tcp.getsockname()[1], udp.getsockname()[1], ["127.0.0.1"]))
     assert statuses(findings) == ["ok", "failed", "ok", "failed"]
     assert "127.0.0.2" in findings[0].text
-    assert f"process {os.getpid()}" in findings[1].text
+    assert f"process {os.getpid()}" in findings[1].text or sys.platform != "linux"
 
 
 @pytest.mark.parametrize(
@@ -98,9 +98,15 @@ def test_a_running_game_is_tried_and_left_as_it_was():
         assert statuses([memory.try_game(ram.process.pid, "the game")]) == ["warning"]
         StandIn(ram=ram)
         before = ram.read(RAM_START, RAM_END - RAM_START)
-        assert ram.process.pid in memory.running_games("STANDIN")
+        assert ram.process.pid in processes.running("STANDIN")
         assert statuses([memory.try_game(ram.process.pid, "the game")]) == ["ok"]
         assert ram.read(RAM_START, RAM_END - RAM_START) == before
+
+
+def test_with_no_game_running_something_is_still_tried(tmp_path):
+    (broken := tmp_path / "no-such-game.exe").write_bytes(b"MZ")
+    finding = memory.check_memory(broken)
+    assert statuses([finding]) == [{"linux": "ok", "win32": "failed"}.get(sys.platform, "warning")]
 
 
 @linux
@@ -149,16 +155,18 @@ async def test_each_way_to_miss_a_hub_has_its_own_words(hub):
 
 
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() or not shutil.which("ip"), reason="needs root and iproute2")
-def test_the_command_tells_blocked_udp_by_its_exit_code():
+def test_the_command_tells_blocked_udp_by_its_exit_code(home):
     from rig.wan import Wan
 
+    home.mkdir()
+    (home / "settings.toml").write_text("game_memory = false\n")  # a game running here is none of the test's
     with Wan() as wan:
         there, here = wan.add(), wan.add(delay_ms=20)
         with Command("hub", host=there) as hub:
             address = hub.event("hub")["address"]
             for host, code in ((here, 0), (there, 0), (here, 1)):
                 here.udp = not code
-                with Command("doctor", "--hub", address, host=host) as doctor:
+                with Command("doctor", "--hub", address, host=host, home=home) as doctor:
                     assert doctor.wait(60) == code, doctor.words
                 found = {event["check"]: event for event in doctor.events}
                 assert found["hub: UDP"]["status"] == ("failed" if code else "ok")

@@ -3,7 +3,6 @@
 import contextlib
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -11,6 +10,7 @@ import psutil
 from couchlink.companion.process import open_memory
 from couchlink.doctor.finding import Finding
 from couchlink.doctor.game import OTHER_VERSION, PROGRAM
+from couchlink.doctor.processes import is_couchlink, running
 from couchlink.lf2 import wire
 from couchlink.lf2.memory import SPARE_SIZE, At
 
@@ -24,16 +24,11 @@ _LET_COUCHLINK_START = "Have Couchlink start the game: give --game FOLDER to hos
 def check_memory(program: Path | None) -> Finding:
     if sys.platform not in ("win32", "linux"):
         return Finding("memory", "warning", "It can be reached only on Windows and Linux.", "Play on seats 5-8.")
-    findings = [try_game(pid, "the running game") for pid in running_games(program.name if program else PROGRAM)]
-    if not findings:
-        return _try_without_running_game(program)
-    return next((finding for finding in findings if finding.status == "ok"), findings[0])
-
-
-def running_games(name: str) -> Iterator[int]:
-    for process in psutil.process_iter(["name", "status"]):
-        if (process.info["name"] or "").lower() == name.lower() and process.info["status"] != psutil.STATUS_ZOMBIE:
-            yield process.pid
+    for pid in running(program.name if program else PROGRAM):
+        finding = try_game(pid, "the running game")
+        if psutil.pid_exists(pid):  # else it closed meanwhile, which is no fault
+            return finding
+    return _try_without_running_game(program)
 
 
 def try_game(pid: int, what: str) -> Finding:
@@ -117,8 +112,3 @@ else:
             return int(PTRACE_SCOPE.read_text())
         except (OSError, ValueError):  # a kernel without Yama
             return 0
-
-
-def is_couchlink(process: psutil.Process) -> bool:
-    words = (word.replace("\\", "/").rpartition("/")[2].lower() for word in process.cmdline()[:3])
-    return not {"couchlink", "couchlink.exe"}.isdisjoint(words)

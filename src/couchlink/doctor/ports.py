@@ -10,7 +10,7 @@ import psutil
 from couchlink.companion.game_door import GameDoor, GameOptions, LocalGame
 from couchlink.doctor.finding import Finding
 from couchlink.doctor.game import PROGRAM
-from couchlink.doctor.memory import is_couchlink
+from couchlink.doctor.processes import is_couchlink, name_of
 from couchlink.system import ports
 from couchlink.system.ports import PortError
 
@@ -78,5 +78,5 @@ def _holder(kind: str, port: int) -> tuple[str, int, bool]:
         for each in psutil.net_connections("tcp" if kind == "TCP" else "udp"):
             if each.pid and each.laddr and each.laddr.port == port and (kind == "UDP" or each.status == "LISTEN"):
                 process = psutil.Process(each.pid)
-                return process.name(), each.pid, is_couchlink(process)
+                return name_of(process), each.pid, is_couchlink(process)
     return "", 0, False

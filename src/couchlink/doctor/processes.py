@@ -1,0 +1,33 @@
+"""Tells the game and Couchlink from the computer's other programs."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+import psutil
+
+_HIDDEN = (psutil.Error, OSError)  # it has ended, or is another user's
+
+
+def name_of(process: psutil.Process) -> str:
+    with contextlib.suppress(*_HIDDEN):  # Wine has no answer to this
+        return process.name()
+    return next(iter(_command(process)), "a program")
+
+
+def is_couchlink(process: psutil.Process) -> bool:
+    return not {"couchlink", "couchlink.exe"}.isdisjoint(word.lower() for word in _command(process)[:3])
+
+
+def running(name: str) -> Iterator[int]:
+    for process in psutil.process_iter():
+        with contextlib.suppress(*_HIDDEN):
+            if name_of(process).lower() == name.lower() and process.status() != psutil.STATUS_ZOMBIE:
+                yield process.pid
+
+
+def _command(process: psutil.Process) -> list[str]:
+    """Its words, without folders."""
+    with contextlib.suppress(*_HIDDEN):
+        return [re.split(r"[\\/]", word)[-1] for word in process.cmdline()]
+    return []
