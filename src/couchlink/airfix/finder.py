@@ -17,6 +17,7 @@ from couchlink.airfix.targets import Target
 
 INTERVAL = 10.0  # seconds from the end of one refresh to the start of the next
 SWEEPS_AT_ONCE = 8  # each holds three sockets; later newcomers share the next sweep
+TARGETS_A_TURN = 500  # taken on in about a millisecond; the loop may be carrying a match
 
 
 class NameProblem(msgspec.Struct, frozen=True, tag_field="event", tag="name_problem"):
@@ -183,7 +184,9 @@ class Finder:
             for network in self._networks if self._broadcast_waiting else ():
                 sweep.add_broadcast(network, PORT)
             waiting, self._waiting, self._broadcast_waiting = self._waiting, {}, False
-            for source, target in waiting:
+            for count, (source, target) in enumerate(waiting, 1):
+                if count % TARGETS_A_TURN == 0:
+                    await asyncio.sleep(0)
                 if target.is_name:
                     look_ups.add(task := asyncio.create_task(self._look_up(sweep, source, target)))
                     task.add_done_callback(looked_up)
