@@ -48,6 +48,13 @@ def test_a_room_is_hosted_by_keyboard_alone_and_fits_a_narrow_window(browser, st
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, tab
 
 
+def test_the_private_file_leads_the_browser_to_the_page(browser, start):
+    app, page = start(), browser.new_page()
+    page.goto((app.home / "app-open.html").as_uri(), wait_until="commit")
+    expect(page.get_by_role("button", name="Host a room")).to_be_visible()
+    assert page.url == app.url
+
+
 def test_the_page_loads_nothing_from_elsewhere_and_can_quit(browser, start):
     app = start()
     page, asked = app.open(browser), []
