@@ -104,6 +104,8 @@ class Status(Event, tag="status", frozen=True):
         parts = [f"Speed {self.speed:.0%}", *map(_describe, self.players)]
         if self.link == "down":
             parts[1:] = ["the link to the hub is down; trying again"]
+        elif not self.exchange:
+            parts[0] = "Loading"
         elif self.catching_up_seconds is not None:
             parts.insert(1, f"catching up, about {self.catching_up_seconds:.0f} s left")
         elif self.waiting_for:

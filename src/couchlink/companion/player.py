@@ -15,6 +15,7 @@ from couchlink.lf2.pilot import Pilot
 from couchlink.lf2.wishes import public_names
 from couchlink.link.messages import FromHub, Game, History, NoGame, Roster, Start, Stopped, Welcome
 from couchlink.link.steering import Steering
+from couchlink.system.loop import fine_timers
 
 
 @dataclasses.dataclass
@@ -36,6 +37,7 @@ class Player:
         self._number = 0
         self._run: _Run | None = None
         self._step = ""
+        self._closing = False
 
     async def open(self) -> None:
         await self.door.open()
@@ -44,7 +46,7 @@ class Player:
         self.door.start_game()
 
     def close(self) -> None:
-        self._roster = None
+        self._closing = True
         self.door.close()
 
     def hear(self, message: FromHub) -> None:
@@ -99,6 +101,7 @@ class Player:
         run, self._run = self._run, None
         if run:
             run.recorder.close()
+            fine_timers(False)
         replay = run and run.recorder.path
         self._emit(Ended(reason, run.pilot.exchange if run else 0, str(replay) if replay else None))
         self._show_step()
@@ -125,6 +128,7 @@ class Player:
         pilot = Pilot(game.memory, start.seats, start.late, recorder.add)
         self._run = _Run(pilot, recorder, Steering(pilot, self._delay, member), Meter(pilot, member), start.names)
         self._link.end.begin(start.run, pilot)
+        fine_timers(True)
         self._emit(Started(start.seats, seats.control_sets(start.seats, game.memory is not None)))
         game.begin(pilot, start.names, start.table)
 
@@ -133,7 +137,7 @@ class Player:
             self._run.steering.update(self._link.end.line, self._roster, now)
 
     def _show_step(self) -> None:
-        if (step := self._next_step()) != self._step:
+        if not self._closing and (step := self._next_step()) != self._step:
             self._step = step
             self._emit(Step(step))
 

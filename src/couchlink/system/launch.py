@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 from couchlink.system.errors import CouchlinkError
@@ -31,8 +32,10 @@ def start_program(program: Path) -> subprocess.Popen[bytes]:
         command.insert(0, wine)
     quiet = subprocess.DEVNULL
     try:
-        return subprocess.Popen(
+        process = subprocess.Popen(
             command, cwd=program.parent, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
     except OSError as error:
         raise CouchlinkError(f"Cannot start {program}: {error.strerror}.") from error
+    threading.Thread(target=process.wait, daemon=True).start()  # else a closed game lingers as a zombie
+    return process

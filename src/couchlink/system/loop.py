@@ -17,6 +17,14 @@ def new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
+def fine_timers(on: bool) -> None:
+    """Windows wakes a waiting loop only every 15.6 ms unless asked. Asking costs power, so pair each on with an off."""
+    if sys.platform == "win32":
+        import ctypes
+
+        (ctypes.windll.winmm.timeBeginPeriod if on else ctypes.windll.winmm.timeEndPeriod)(1)
+
+
 def run(main: Coroutine[Any, Any, T]) -> T:
     """Runs `main`. Ctrl+C cancels it, lets it clean up, and then raises KeyboardInterrupt."""
     with asyncio.Runner(loop_factory=new_loop) as runner:
