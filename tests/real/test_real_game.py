@@ -1,7 +1,9 @@
+import os
 import random
 import statistics
 import time
 
+import psutil
 import pytest
 
 from rig.commands import wait_for
@@ -195,3 +197,40 @@ def test_stage_mode(lab):
     assert games[0].int(0x451160) == 1  # the mode
     brawl(players, 40)
     assert_in_step(*games)
+
+
+def test_the_companion_starts_the_game_as_its_child_and_remembers_where_it_is(lab, home):
+    place, started = lab.wan.add(), []
+
+    def start(game):
+        started.append(lab.couchlink(place, "host", "--players", 1, "--game", game.folder, env=game.env, home=home))
+        return wait_for(psutil.Process(started[0].process.pid).children)[0]
+
+    ann = lab.game(place, "Ann", start=start)
+    ann.join(started[0].event("ready")["address"])
+    started[0].running()
+    assert started[0].event("start")["seats"] == [1]
+    assert str(ann.folder / "lf2.exe") in (home / "settings.toml").read_text()
+
+
+@pytest.mark.skipif("WINDOWS_PYTHON" not in os.environ, reason="see docs/testing.md")
+def test_windows_python_delays_the_real_games_input(lab):
+    here, far = lab.wan.add(), lab.wan.add(delay_ms=150, loss=0.05)
+    ann, bob = lab.game(here, "Ann", arch="win64"), lab.game(far, "Bob")
+    windows = {"program": ("wine", os.environ["WINDOWS_PYTHON"], "-m", "couchlink"), "env": ann.env}
+    host = lab.couchlink(here, "host", **windows)
+    guest = lab.couchlink(far, "join", host.event("room", 60)["invite"])
+    ann.join(host.event("ready")["address"])
+    bob.join(guest.event("ready")["address"])
+    host.running()
+    players = [(ann, "P1"), (bob, "P1")]
+    start_fight(players, computers=1)
+    since = len(host.all("status"))
+    brawl(players, 20)
+    report("Windows Python", host, since)
+    assert {0, 1} <= assert_in_step(ann, bob)["fighters"].keys()
+    assert [player["delay"] for player in guest.event("status")["players"]] == [3, 3]
+    assert ann.int(0x44FB20 + 80 + 4) == 0x459F40 - 0x455378  # P1's "up" points at the spare bytes
+    host.type("/quit")
+    assert host.wait() == 0
+    assert ann.int(0x44FB20 + 80 + 4) == ord("W")
