@@ -1,0 +1,214 @@
+"""Thousands of players from one process, as light as they can be: each has the game's clock and a phase of its own."""
+
+import asyncio
+import random
+import select
+import socket
+import time
+from collections import defaultdict
+
+import aiohttp
+
+from couchlink.lf2 import wire
+from couchlink.link import messages
+from couchlink.link.address import HubAddress
+from couchlink.link.datagrams import ANSWER, PATH, PATH_PROBE, PLAY, PLAY_DOWN, PLAY_UP
+from couchlink.link.sealing import Sealer
+from rig.standin import hello_of
+
+ROOM = 8
+WARM_UP = 5
+
+
+def source_address(number):
+    return f"127.20.{number // 250}.{number % 250 + 1}"
+
+
+class Tally:
+    """Counts exchanges and how long replies took, between the warm-up and the end. It calls `mark` at both."""
+
+    def __init__(self, seconds, mark):
+        self.begin = time.perf_counter() + WARM_UP
+        self.end = self.begin + seconds
+        self.waits = []
+        self._mark, self._warm = mark, False
+
+    def going(self, now):
+        if now >= (self.end if self._warm else self.begin):
+            self._mark()
+            if self._warm:
+                return False
+            self._warm, self.begin = True, now
+            self.waits.clear()
+        return True
+
+    def figures(self, players):
+        waits = sorted(self.waits)
+        return {
+            "players": players,
+            "speed": round(len(waits) / players * wire.EXCHANGE_SECONDS / (self.end - self.begin), 3),
+            "reply_ms_median": round(1000 * waits[len(waits) // 2], 2),
+            "reply_ms_99th": round(1000 * waits[len(waits) * 99 // 100], 2),
+        }
+
+
+class _Stock:
+    __slots__ = ("counter", "due", "packets", "recv", "room", "send")
+
+
+def stock_games(players, seconds, mark):
+    source, poll, by_fd, rooms = random.Random(1), select.epoll(), {}, defaultdict(lambda: [0.0])
+    started, sockets = time.perf_counter(), []
+    for number in range(players):
+        sockets.append(sock := socket.create_connection(("127.0.0.1", wire.PORT), None, (source_address(number), 0)))
+        sock.sendall(hello_of([b"P%d" % number] * 4) if sock.recv(100) else b"")
+    for sock in sockets:
+        handshake = sock.recv(wire.HELLO_SIZE + wire.TABLE_SIZE, socket.MSG_WAITALL)
+        game = by_fd[sock.fileno()] = _Stock()
+        game.room, game.counter, game.send, game.recv = rooms[handshake[-100:]], 0, sock.send, sock.recv
+        keys = (wire.keys_on(handshake.index(b"0") + 1, source.randrange(256)) for _ in range(50))
+        game.packets = [wire.reply(row, (n + 1) % 50 << 72) for n, row in enumerate(keys)]
+        sock.setblocking(False)
+        poll.register(sock, select.EPOLLIN)
+    connected = time.perf_counter() - started
+    tally, clock, wheel = Tally(seconds, mark), time.perf_counter, defaultdict(list)
+    slot, waits = int(clock() * 1000), tally.waits
+    for game in by_fd.values():
+        game.due = slot + source.randrange(66)
+        wheel[game.due].append(game)
+    while tally.going(now := clock()):
+        if slot <= now * 1000:
+            for game in wheel.pop(slot, ()):
+                game.room[0] = clock()
+                game.send(game.packets[game.counter])
+            slot += 1
+        for fd, _ in poll.poll(0 if slot <= now * 1000 else 0.001):
+            game = by_fd[fd]
+            if game.recv(22)[9] != (counter := (game.counter + 1) % 50):
+                raise AssertionError("a wrong reply")
+            waits.append((now := clock()) - game.room[0])
+            game.counter, game.due = counter, max(game.due, int(now * 1000) - 100) + 66
+            wheel[max(game.due, slot + 2)].append(game)
+    for sock in sockets:
+        sock.close()
+    return tally.figures(players) | {"connect_seconds": round(connected, 1)}
+
+
+class _Companion:
+    __slots__ = ("acked", "due", "have", "number", "room", "sealer", "send", "sent_at", "waiting")
+
+
+async def _enter(http, hub, request):
+    link = await http.ws_connect(f"https://127.0.0.1:{hub.port}/link/1", ssl=aiohttp.Fingerprint(hub.pin))
+    await link.send_bytes(messages.encode(request))
+    return link, messages.read_from_hub(await link.receive_bytes())
+
+
+async def _listen(link):
+    async for _ in link:
+        pass
+
+
+async def companions(address, players, seconds, mark, ping_ms=0, loss=0.0):
+    """With a ping or loss, this process delays and drops the datagrams, and repeats them as a companion would."""
+    hub, source, by_prefix = HubAddress.parse(address), random.Random(1), {}
+    clock, wheel, sessions, links, tasks = time.perf_counter, defaultdict(list), [], [], []
+    sockets = [socket.socket(type=socket.SOCK_DGRAM) for _ in range(1 + players // 64)]
+    for sock in sockets:
+        sock.connect(("127.0.0.1", hub.port))
+        sock.setblocking(False)
+    for number in range(players):
+        guest = messages.Guest(f"P{number}")
+        if number % ROOM == 0:
+            sessions.append(
+                aiohttp.ClientSession(connector=aiohttp.TCPConnector(local_addr=(source_address(number), 0)))
+            )
+            room, request = [0.0], messages.Open(guest, ROOM)
+        link, welcome = await _enter(sessions[-1], hub, request)
+        request = messages.Join(messages.Guest(f"P{number + 1}"), welcome.code)
+        player = _Companion()
+        player.sealer, player.send = (
+            Sealer(welcome.session, welcome.key_up, welcome.key_down),
+            sockets[number // 64].send,
+        )
+        player.room, player.number, player.acked, player.have, player.waiting = room, 0, 0, 0, False
+        by_prefix[player.sealer.prefix], token = player, bytes(8)
+        for _ in range(2):
+            player.send(player.sealer.seal(PATH_PROBE.pack(PATH, token, False)))
+            select.select([sockets[number // 64]], [], [], 5)
+            token = PATH_PROBE.unpack(player.sealer.open(sockets[number // 64].recv(100)))[1]
+        links.append(link)
+        tasks.append(asyncio.create_task(_listen(link)))
+    for link in links:
+        await link.send_bytes(messages.encode(messages.Game(1, [b"P"] * 4, True)))
+    await asyncio.sleep(2)
+
+    tally, repeats, one_way = Tally(seconds, mark), int(loss > 0), ping_ms // 2
+    slot, waits = int(clock() * 1000), tally.waits
+    row, check = (wire.seat_bits(wire.SEATS) // 127).to_bytes(13, "little"), (1 << 40 | 0x100).to_bytes(8, "little")
+
+    def send(player, flags):
+        count = player.number - player.acked
+        head = PLAY_UP.pack(PLAY, 1, flags, 1.0, player.have, player.acked, count, player.acked, ping_ms, ping_ms, 0, 0)
+        datagram = player.sealer.seal(head + row * count + check * count)
+        if not one_way:
+            player.send(datagram)
+        elif source.random() >= loss:
+            wheel[slot + one_way].append((player.send, datagram))
+
+    def packet(player):
+        player.number, player.waiting, player.sent_at = player.number + 1, True, slot
+        player.room[0] = clock()
+        send(player, repeats)
+        if repeats:
+            wheel[slot + 4].append((repeat, player))
+            wheel[slot + 80].append((ask, player))
+        answer(player)
+
+    def repeat(player):
+        send(player, repeats)
+
+    def ask(player):
+        if slot - player.sent_at >= 80:
+            send(player, repeats | ANSWER)
+            player.sent_at = slot
+            wheel[slot + 80].append((ask, player))
+
+    def answer(player):
+        if player.waiting and player.have >= player.number:
+            waits.append((now := clock()) - player.room[0])
+            player.waiting, player.due = False, max(player.due, int(now * 1000) - 100) + 66
+            wheel[max(player.due, slot + 2)].append((packet, player))
+
+    def receive(datagram):
+        player = by_prefix[datagram[:6]]
+        _, _, _, _, _, inputs, _, released, _ = PLAY_DOWN.unpack_from(player.sealer.open(datagram))
+        player.acked, player.have = max(player.acked, inputs), max(player.have, released)
+        answer(player)
+
+    def read(sock):
+        try:
+            while True:
+                if not one_way:
+                    receive(sock.recv(2048))
+                elif (datagram := sock.recv(2048)) and source.random() >= loss:
+                    wheel[slot + one_way].append((receive, datagram))
+        except BlockingIOError:
+            pass
+
+    for sock in sockets:
+        asyncio.get_running_loop().add_reader(sock, read, sock)
+    for player in by_prefix.values():
+        player.due = slot + source.randrange(66)
+        wheel[player.due].append((packet, player))
+    while tally.going(now := clock()):
+        if slot <= now * 1000:
+            for action, subject in wheel.pop(slot, ()):
+                action(subject)
+            slot += 1
+        await asyncio.sleep(0 if slot <= clock() * 1000 else 0.001)
+    for sock in sockets:
+        asyncio.get_running_loop().remove_reader(sock)
+        sock.close()
+    await asyncio.gather(*(session.close() for session in sessions), *tasks)
+    return tally.figures(players)
