@@ -16,8 +16,8 @@ import psutil
 
 from benchmarks.scan import FIRST, Internet
 from couchlink.lf2.wire import EXCHANGE_SECONDS
+from rig.browsing import App, address_to_type, box, chromium, fetch, host_room, join_room, press, turn_to
 from rig.ngircd import Ngircd
-from tests.app.browsing import App, address_to_type, box, chromium, fetch, host_room, join_room, press, turn_to
 
 SERVERS, LINES = 1000, 10_000
 SETTINGS = {"host_bind": "127.6.250.1", "host_port": 0, "game_memory": False}

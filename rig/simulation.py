@@ -52,7 +52,9 @@ class Simulation:
 
 
 class Computer:
-    def __init__(self, sim, name, *, ping=0.0, loss=0.0, jitter=0.0, doubles=0.0, seats=1, delay=None, udp=True):
+    def __init__(
+        self, sim, name, *, ping=0.0, loss=0.0, jitter=0.0, doubles=0.0, seats=1, delay=None, udp=True, named=True
+    ):
         self.sim, self.name, self.fixed_delay = sim, name, delay
         self.ping, self.loss, self.jitter, self.doubles, self.udp = ping, loss, jitter, doubles, udp
         self.address = (name, 1)
@@ -64,7 +66,14 @@ class Computer:
         self._run, self._timer_at = 0, float("inf")
         self._stream_at = {"up": 0.0, "down": 0.0}
         self.member = LinkedMember(
-            Guest(name, seats), name, sim.room, sim.stall_seconds, self._udp_down, sim.later, lambda _: None, sim.now
+            Guest(name * named, seats),
+            name,
+            sim.room,
+            sim.stall_seconds,
+            self._udp_down,
+            sim.later,
+            lambda _: None,
+            sim.now,
         )
         welcome = self.member.welcome
         sealer = Sealer(welcome.session, welcome.key_up, welcome.key_down)

@@ -3,9 +3,9 @@ import itertools
 
 import pytest
 
+from rig.browsing import CHROMIUM, App, chromium, spare_address, start_game
 from rig.commands import Command
 from rig.ngircd import PROGRAM, Ngircd
-from tests.app.browsing import CHROMIUM, App, chromium, spare_address, start_game
 
 
 @pytest.fixture(scope="module")  # while it runs, no other event loop can

@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from rig.airfix import PORT, StandIns
+from rig.browsing import box, host_room, join_room, press, spare_address, turn_to
 from rig.commands import wait_for
-from tests.app.browsing import box, host_room, join_room, press, spare_address, turn_to
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from rig.airfix import StandIns
+from rig.browsing import address_to_type, box, host_room, press, say, spare_address, turn_to
 from rig.commands import wait_for
-from tests.app.browsing import address_to_type, box, host_room, press, say, spare_address, turn_to
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.app.browsing import App, address_to_type, box, chromium, host_room, join_room, press
+from rig.browsing import App, address_to_type, box, chromium, host_room, join_room, press
 
 LF2_DIR = os.environ.get("LF2_DIR")
 pytestmark = pytest.mark.skipif(

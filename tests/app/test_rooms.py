@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from rig.browsing import App, address_to_type, box, host_room, join_room, press, say, turn_to
 from rig.commands import wait_for
-from tests.app.browsing import App, address_to_type, box, host_room, join_room, press, say, turn_to
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from couchlink.link.invite import Invite
-from tests.app.browsing import App, box, chromium, host_room, press
+from rig.browsing import App, box, chromium, host_room, press
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -13,8 +13,8 @@ import pytest
 
 from couchlink.app.feed import KEPT_LINES, Feed, Line
 from couchlink.app.server import MAX_PAGES, MAX_REQUEST
+from rig.browsing import App, fetch
 from rig.commands import wait_for
-from tests.app.browsing import App, fetch
 
 UPGRADE = {"Upgrade": "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "a" * 22 + "=="}
 

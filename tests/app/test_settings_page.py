@@ -1,7 +1,7 @@
 import pytest
 
+from rig.browsing import box, host_room, press, turn_to
 from rig.commands import wait_for
-from tests.app.browsing import box, host_room, press, turn_to
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

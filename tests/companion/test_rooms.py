@@ -4,9 +4,9 @@ import urllib.request
 
 import pytest
 
-from couchlink.companion import dial
+from couchlink.companion import dial, hub_link
 from couchlink.companion.hub_link import LinkLost, TurnedAway
-from couchlink.hub import limits
+from couchlink.hub import limits, link_door
 from couchlink.link import line
 from couchlink.link.invite import Invite
 from couchlink.system.ports import UdpSocket
@@ -51,6 +51,25 @@ def test_all_three_ways_to_play_mix_in_one_room(local):
         ("Bob", (5,), 0),
         ("Cy", (6, 7), 0),
     ]
+
+
+def test_multi_server_clients_and_companions_get_the_same_table(local):
+    hub, ann = room_of(local, "Ann", hub=local.hub(multiserver_clients=True), players=2, play={"seats": 4})
+    players = [ann.game()]
+    ann.said("Ann has seat")
+    players.append(local.game(hub.door, "Bob", ann.event("room").code, dll=True))
+    play(*players)
+    assert players[0].game.table == players[1].game.table
+    assert players[1].game.names[4] == b"Bob"
+
+
+def test_a_pasted_page_of_chat_is_paced_and_all_arrives(local, monkeypatch):
+    monkeypatch.setattr(hub_link, "WORDS_PER_SECOND", 30)
+    monkeypatch.setattr(link_door, "MESSAGES_PER_SECOND", 45)
+    _, ann, bob = room_of(local, "Ann", "Bob")
+    local.call(lambda: [ann.companion.say(f"line {n}") for n in range(60)])
+    bob.said("line 59")
+    assert [each.text for each in bob.all("chat")] == [f"line {n}" for n in range(60)]
 
 
 def test_eight_computers_play_on_p1_keys_with_everyones_name(local):
@@ -154,7 +173,7 @@ def test_a_crashed_game_gets_its_own_seat_back(local):
     players[1].close(), players[2].close()
     ann.said("Bob has closed"), ann.said("Cy has closed")
     again = cy.game(speed=4)
-    wait_for(lambda: again.game.seats)
+    wait_for(lambda: again.game.exchanges and again.game.seats)
     play(players[0], again)
     assert again.game.seats == {3: 1}
     assert in_step(players[0].game, again.game)

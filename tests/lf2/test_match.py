@@ -30,8 +30,8 @@ def at(position):
     [
         ([at(1), SAME, at(1)], set()),
         ([at(1), at(1), at(2), SAME], {2}),
-        ([at(1), at(2), SAME], {0, 1, 2}),
-        ([at(1), at(2), SAME, SAME, SAME], {0, 1}),
+        ([at(1), at(2)], {0, 1}),
+        ([at(1), at(2), SAME], set()),
         ([OTHER, at(1), SAME], {0}),
         ([OTHER | 1 << 40, SAME, SAME], {0}),
         ([OTHER, SAME, SAME, SAME | 1], {0, 1, 2, 3}),
@@ -43,6 +43,16 @@ def test_the_verdict_does_not_depend_on_who_reports_first(checks, dropped):
         for index in order:
             match.add_check(players[index], checks[index], 0)
         assert set(stops) == dropped
+
+
+def test_where_positions_tie_the_slip_is_named_and_health_decides():
+    match, players, stops = started(1, 1, 0)
+    match._say = (log := []).append
+    for checks in [(at(1), at(2), SAME)] * 3 + [(at(1), OTHER | at(2), SAME)]:
+        for player, check in zip(players, checks, strict=True):
+            match.add_check(player, check, 0)
+    assert [line[:35] for line in log] == ["P0 and P1 differ from exchange 0: o", "P1 is out at exchange 3: out of ste"]
+    assert set(stops) == {1}
 
 
 def test_release_does_not_wait_for_checks_and_a_verdict_comes_later():

@@ -24,6 +24,7 @@ def test_a_file_cut_anywhere_plays_as_far_as_it_goes():
         assert whole.rows.startswith(read(WHOLE[:size]).rows)
     assert (read(WHOLE[:-1]).exchanges, read(WHOLE[:-1]).cut_off) == (60, True)
     assert read(WHOLE + bytes(4096)).exchanges == 90
+    assert 30 < read((HEADER + BLOCKS[1] * 99)[:1024] + bytes(4096)).exchanges < 99 * 30
 
 
 def test_every_changed_byte_is_noticed():

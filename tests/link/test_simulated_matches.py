@@ -110,6 +110,42 @@ def test_a_companion_takes_all_the_delay_when_the_other_can_take_none():
     assert ann.speed(15) > 0.99
 
 
+def test_in_a_bigger_room_the_others_make_up_for_one_who_cannot_delay():
+    sim = Simulation(3)
+    computers = [sim.add(f"P{n}", ping=ping) for n, ping in enumerate([0.02, 0.02, 0.23])]
+    for n, computer in enumerate(computers):
+        computer.start_game(memory=n < 2)
+    sim.run(30)
+    assert [computer.pilot.delay for computer in computers] == [4, 4, 0]
+    assert computers[0].speed(15) > 0.99
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_outage_is_not_taken_for_a_long_ping(seed):
+    sim, _, bob = pair(0.06, udp=seed % 2)
+    sim.run(4 + seed * 0.07)
+    bob.down_until = sim.now + 4
+    for _ in range(32):
+        sim.run(0.25)
+        assert bob.pilot.delay == 0
+
+
+@pytest.mark.parametrize("count", [2, 8])
+def test_a_player_whose_computer_crashed_gets_the_seat_back_without_waiting_for_the_stall_limit(count):
+    sim = Simulation(count)
+    computers = [sim.add(f"P{n}") for n in range(count)]
+    for computer in computers:
+        computer.start_game()
+    sim.run(3)
+    computers[1].down_until = 1e9
+    sim.run(2)
+    again = sim.add("P1", named=False)
+    again.start_game()
+    sim.run(8)
+    assert again.game.seats == {2: 1}
+    assert computers[0].speed(7) > 0.95
+
+
 @pytest.mark.parametrize("lead", [0, 0.04, 0.3, 2])
 def test_no_game_stays_ahead(lead):
     sim, ann, bob = pair(0.3, loss=0.05, lead=lead)

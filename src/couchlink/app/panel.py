@@ -15,11 +15,7 @@ from couchlink.system.text import printable
 Action = Callable[..., Awaitable[object]]
 A = TypeVar("A", bound=Action)
 _ACTIONS: set[Action] = set()
-_FOR_THE_PAGE = (  # advice that names a command's options
-    (r" \(--(upnp|hub)\)| with --hub", ""),
-    (r": --game\)", ": choose its folder in Settings)"),
-    (r"a single --address", "a single address, which is under Settings"),
-)
+_OPTION_HINT = re.compile(r" \(--[^)]*\)")  # messages name a command's options this way; the page has buttons instead
 
 
 def action(method: A) -> A:
@@ -29,9 +25,7 @@ def action(method: A) -> A:
 
 
 def reworded(text: str) -> str:
-    for pattern, words in _FOR_THE_PAGE:
-        text = re.sub(pattern, words, text)
-    return printable(text)
+    return printable(_OPTION_HINT.sub("", text))
 
 
 def explain(error: Exception) -> str:

@@ -1,7 +1,5 @@
 """`couchlink` with no command: the app."""
 
-import asyncio
-import contextlib
 import gc
 import sys
 import threading
@@ -11,7 +9,6 @@ from couchlink.cli.output import Output
 from couchlink.cli.running import run_until_stopped
 
 SWITCH_SECONDS = 0.001  # the longest that a thread which reads a big file can keep a match waiting at a time
-WAKE_SECONDS = 1.0  # on Windows, Ctrl+C is not noticed while the loop sleeps
 
 
 def run(*, json: bool, browser: bool) -> None:
@@ -39,6 +36,4 @@ async def _serve(instance: Instance, output: Output, browser: bool) -> None:
         output.say("That address is for you alone. Keep this window open while you play; Ctrl+C quits.")
         if browser:  # some browsers do not return until they are closed
             threading.Thread(target=instance.open_browser, args=(app.url,), daemon=True).start()
-        while not app.quitting.is_set():
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(app.quitting.wait(), WAKE_SECONDS)
+        await app.quitting.wait()

@@ -8,6 +8,7 @@ from couchlink.companion.companion import PlayOptions
 from couchlink.link.address import PORT, HubAddress
 from couchlink.session import session
 from couchlink.session.options import HostOptions
+from couchlink.system import settings
 
 _ONLY_HERE = ("address", "bind", "port", "open_door", "upnp", "stall_seconds")
 
@@ -17,7 +18,7 @@ _ONLY_HERE = ("address", "bind", "port", "open_door", "upnp", "stall_seconds")
 @click.option("--airfix", is_flag=True, help="Carry an Airfix Dogfighter game instead of LF2.")
 @click.option("--hub", metavar="HUB", help="Open the room on this hub instead of on this computer.")
 @click.option("--exact-hub", is_flag=True, help="Use HUB itself, even if another hub of its service is nearer.")
-@click.option("--key", default="", envvar="COUCHLINK_HUB_KEY", show_envvar=True, help="For a hub that wants one.")
+@click.option("--key", default="", envvar="COUCHLINK_HUB_KEY", show_envvar=True, help="Default: the saved one.")
 @click.option("--list", "title", default="", metavar="TITLE", help="List the room on its hub, for anyone to join.")
 @click.option("--address", default="", metavar="ADDR", help="What friends dial. Default: each network adapter's.")
 @click.option("--bind", default="", metavar="ADDR", help="Listen on this address alone.")
@@ -30,7 +31,9 @@ _ONLY_HERE = ("address", "bind", "port", "open_door", "upnp", "stall_seconds")
 def command(airfix: bool, hub: str | None, exact_hub: bool, play: PlayOptions, output: Output, **chosen: Any) -> None:
     """Open a room, print its invite, and join it."""
     chosen.update(nearest=not exact_hub, key=chosen["key"].strip(), title=chosen["title"].strip())
-    options = HostOptions(kind="airfix" if airfix else "lf2", hub=HubAddress.parse(hub) if hub else None, **chosen)
+    address = HubAddress.parse(hub) if hub else None
+    chosen["key"] = chosen["key"] or settings.load().hub_keys.get(str(address), "")
+    options = HostOptions(kind="airfix" if airfix else "lf2", hub=address, **chosen)
     if hub and any(getattr(options, name) != getattr(HostOptions, name) for name in _ONLY_HERE):
         output.say("--address, --bind, --port, --open, --upnp and --stall-seconds do nothing on someone else's hub.")
     if options.title and not hub:

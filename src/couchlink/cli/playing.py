@@ -23,7 +23,9 @@ from couchlink.system import settings
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.launch import find_program
 
-HELP = "Type to chat. Commands: /who, /quit, and for the owner /start, /admit [PLAYER], /remove PLAYER, /shuffle."
+HELP = (
+    "Type to chat. Commands: /who, /game, /quit, and for the owner /start, /admit [PLAYER], /remove PLAYER, /shuffle."
+)
 
 
 def with_game_options(command: F) -> Callable[..., None]:
@@ -98,6 +100,8 @@ def _obey(line: str, companion: Companion, running: asyncio.Task[None], output: 
                     ping = "silent" if entry.ping_ms is None else f"{entry.ping_ms} ms"
                     facts = (entry.state, describe(entry.seats, entry.keys), ping, "owner" * entry.owner)
                     output.say(f"{entry.id:>4}  {entry.name}: {', '.join(filter(None, facts))}")
+            case "/game":
+                companion.start_game()
             case "/start":
                 companion.command("start")
             case "/shuffle":

@@ -9,6 +9,7 @@ from typing import Any
 
 from couchlink.cli.output import Output
 from couchlink.system import loop
+from couchlink.system.closing import on_console_closed
 
 
 def run_until_stopped(
@@ -20,12 +21,15 @@ def run_until_stopped(
     """
 
     async def guarded() -> None:
-        if sys.platform != "win32" and (task := asyncio.current_task()):
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, on_sigterm or task.cancel)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGINT, task.cancel)
+        running, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        if sys.platform != "win32":
+            running.add_signal_handler(signal.SIGTERM, on_sigterm or task.cancel)
+            running.add_signal_handler(signal.SIGINT, task.cancel)
             if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # else it was started with nohup
-                asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, task.cancel)
-        await main
+                running.add_signal_handler(signal.SIGHUP, task.cancel)
+        with on_console_closed(lambda: running.call_soon_threadsafe(task.cancel)):
+            await main
 
     with output.in_background(), contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         loop.run(guarded())

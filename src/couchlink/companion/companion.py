@@ -62,6 +62,10 @@ class Companion:
             while not (await asyncio.wait([link], timeout=1))[0]:
                 self.side.each_second(perf_counter())
             link.result()
+        except CouchlinkError:
+            if isinstance(self.side, Player):
+                self.side.close("Your game has lost its room.")
+            raise
         finally:
             link.cancel()
 
@@ -75,11 +79,19 @@ class Companion:
             raise CouchlinkError(f"That is too long for the chat, which takes {MAX_CHAT * MAX_CHAT_PARTS} characters.")
         text = text.encode(errors="replace").decode()
         for start in range(0, len(text), MAX_CHAT):
-            self.link.tell(Say(text[start : start + MAX_CHAT]), keep=True)
+            self.link.tell_in_turn(Say(text[start : start + MAX_CHAT]))
+
+    def start_game(self) -> None:
+        """Starts LF2 again, as our child: where ptrace is restricted, only such a game can be reached."""
+        if not isinstance(self.side, Player) or not self.side.door.options.path:
+            raise CouchlinkError("Couchlink has not been told where LF2 is. Pass --game PATH once.")
+        if self.side.door.game:
+            raise CouchlinkError("Your game is connected already.")
+        self.side.door.start_game()
 
     def command(self, verb: Verb, member: int = 0) -> None:
         """An owner's command. The hub answers in the chat."""
-        self.link.tell(Command(verb, member), keep=True)
+        self.link.tell_in_turn(Command(verb, member))
 
     def _hear(self, message: FromHub) -> None:
         if isinstance(message, Chat) and not 0 < message.number <= self._last_chat:

@@ -105,7 +105,7 @@ class Status(Event, tag="status", frozen=True):
         if self.link == "down":
             parts[1:] = ["the link to the hub is down; trying again"]
         elif not self.exchange:
-            parts[0] = "Loading"
+            parts[0] = f"Loading: {', '.join(self.waiting_for)}".rstrip(": ")
         elif self.catching_up_seconds is not None:
             parts.insert(1, f"catching up, about {self.catching_up_seconds:.0f} s left")
         elif self.waiting_for:

@@ -21,6 +21,7 @@ from couchlink.system.ports import Address
 HELLO_SECONDS = 15.0
 LAST_PACKET_SECONDS = 2.0
 CLOSED = "The game was closed."
+LEFT = "You have left the match."
 _ADDRESSES = [f"127.0.0.{number}" for number in range(1, 33)]
 
 
@@ -63,10 +64,10 @@ class GameDoor:
             except CouchlinkError as error:
                 self.driver.notice(f"{error} Or start the game yourself.")
 
-    def close(self) -> None:
+    def close(self, reason: str = LEFT) -> None:
         (self._server or self._listener).close()
         if self.game:
-            self.game.stop(Stop("You have left the match."))
+            self.game.stop(Stop(reason))
 
 
 class LocalGame(asyncio.Protocol):
@@ -179,7 +180,7 @@ class LocalGame(asyncio.Protocol):
 
 def _listen(port: int) -> socket:
     """Takes the first free loopback address: the game itself, or another companion, may hold the port on some."""
-    advice = "A hub on this computer may hold it on every address: start that with --bind. Or close LF2 and try again."
+    advice = "Close LF2 and try again. If a hub runs on this computer, give it a single address (--bind)."
     problems = []
     for address in _ADDRESSES:
         try:

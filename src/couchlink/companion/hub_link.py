@@ -18,10 +18,13 @@ from couchlink.link.sealing import Sealer
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.outbox import Outbox
 from couchlink.system.ports import Address, UdpSocket
+from couchlink.system.rate import Allowance
 
 STALE_SECONDS = 6.0  # a hub sends the roster every second
 MAX_MOVES = 2  # from hub to hub on the way to a room; one is enough while they agree
-KEPT_WORDS = 20  # typed while the WebSocket is down
+REDIAL_SECONDS = 0.3
+MAX_UNSENT_WORDS = 200  # chat and commands that wait for their turn, or for the WebSocket
+WORDS, WORDS_PER_SECOND = 15, 2  # well under what a hub reads without delay
 
 
 class LinkLost(CouchlinkError):
@@ -40,14 +43,15 @@ class HubLink:
         self._udp: UdpSocket | None = None
         self._socket: dial.Socket | None = None
         self._outbox: Outbox | None = None
-        self._unsent: deque[Message] = deque(maxlen=KEPT_WORDS)
+        self._unsent: deque[Message] = deque()
+        self._words = Allowance(WORDS, WORDS_PER_SECOND, perf_counter())
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = math.inf
         self._told_at = perf_counter()
 
     async def connect(self, hub: HubAddress, request: Open | Join) -> None:
         self.hub = hub
-        self.welcome = welcome = await self._greet(request, dial.DIAL_SECONDS)
+        self.welcome = welcome = await self._enter(request)
         self._udp = udp = UdpSocket(("0.0.0.0", 0), self._on_udp)
         sealer = Sealer(welcome.session, welcome.key_up, welcome.key_down)
         self.end = CompanionEnd(sealer, lambda data: udp.send(data, self._peer), self._send_datagram, perf_counter())
@@ -62,14 +66,18 @@ class HubLink:
             finally:
                 reading.cancel()
             self._on_message(self.welcome)
-            while self._unsent:
-                self.tell(self._unsent.popleft())
 
-    def tell(self, message: Message, *, keep: bool = False) -> None:
-        if self._outbox and not self._outbox.closed:
+    def tell(self, message: Message) -> None:
+        """For what is said again after a reconnect, or does not matter by then."""
+        if self._outbox:
             self._outbox.send(messages.encode(message))
-        elif keep:
-            self._unsent.append(message)
+
+    def tell_in_turn(self, message: Message) -> None:
+        """For what a person typed. It is paced, because a hub that reads it late would read our datagrams late too."""
+        if len(self._unsent) >= MAX_UNSENT_WORDS:
+            raise CouchlinkError(f"That was not sent: {MAX_UNSENT_WORDS} lines are waiting for their turn already.")
+        self._unsent.append(message)
+        self._send_words(perf_counter())
 
     def reschedule(self) -> None:
         """Call after using `end`."""
@@ -95,25 +103,27 @@ class HubLink:
                     await self._socket.close()
         await self._http.close()
 
-    async def _greet(self, request: Open | Join | Resume, seconds: float) -> Welcome:
+    async def _enter(self, request: Open | Join) -> Welcome:
         for _ in range(1 + MAX_MOVES):
-            socket = await dial.dial(self._http, self.hub, seconds)
-            peer: Address = socket.get_extra_info("peername")
-            welcome = await dial.ask(self.hub, socket, request, (Welcome, Moved))
-            if isinstance(welcome, Welcome):
-                break
-            if not (isinstance(welcome, Moved) and isinstance(request, Join)) or not (
-                other := dial.referred(welcome.hub, self.hub)
-            ):
+            socket = await dial.dial(self._http, self.hub)
+            answer = await self._greet(socket, request)
+            if isinstance(answer, Welcome):
+                return answer
+            if not isinstance(request, Join) or not (other := dial.referred(answer.hub, self.hub)):
                 raise dial.HubUnreachable(f"The hub at {self.hub.place} sends you to a hub that cannot be used.")
             self.hub = other
-        else:
-            raise dial.HubUnreachable("The hubs disagree on where that room is. Try again in a few seconds.")
-        if self._outbox:
-            self._outbox.close()
-        self._socket, self._peer, self._told_at = socket, peer, perf_counter()
-        self._outbox = Outbox(socket.send_bytes)
-        return welcome
+        raise dial.HubUnreachable("The hubs disagree on where that room is. Try again in a few seconds.")
+
+    async def _greet(self, socket: dial.Socket, request: Open | Join | Resume) -> Welcome | Moved:
+        peer: Address = socket.get_extra_info("peername")
+        answer = await dial.ask(self.hub, socket, request, (Welcome, Moved))
+        assert isinstance(answer, Welcome | Moved)
+        if isinstance(answer, Welcome):
+            if self._outbox:
+                self._outbox.close()
+            self._socket, self._peer, self._told_at = socket, peer, perf_counter()
+            self._outbox = Outbox(socket.send_bytes)
+        return answer
 
     async def _read(self) -> None:
         socket, outbox = self._socket, self._outbox
@@ -129,25 +139,44 @@ class HubLink:
             outbox.close()
 
     async def _replace_when_down(self, reading: asyncio.Task[None]) -> None:
-        """After an outage a new connection works sooner than the old one, whose retries have slowed down."""
+        """After an outage a new connection works sooner than any older one, whose retries have slowed down."""
         line = self.end.line
-        while True:
-            await asyncio.wait([reading], timeout=0.5)
-            if reading.done():
-                reading.result()
-            now = perf_counter()
-            silent = now - line.heard
-            if silent > self.welcome.stall_seconds + SILENT_SECONDS:
-                raise LinkLost(
-                    f"The link to the hub has been down for {silent:.0f} s. Check your connection and join again."
-                )
-            if reading.done() or silent > SILENT_SECONDS or now - self._told_at > STALE_SECONDS:
-                try:
-                    await self._greet(Resume(self.welcome.token), 2 + 4 * line.ping_ms / 1000)
-                except (dial.HubUnreachable, dial.WrongHub):
-                    await asyncio.sleep(0.3)
-                else:
-                    return
+        dials: set[asyncio.Task[dial.Socket | None]] = set()
+        try:
+            while True:
+                awaited = dials if reading.done() and dials else {*dials, reading}
+                await asyncio.wait(awaited, timeout=REDIAL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                if reading.done():
+                    reading.result()
+                for done in [each for each in dials if each.done()]:
+                    dials.remove(done)
+                    with contextlib.suppress(dial.HubUnreachable):
+                        socket = done.result()
+                        if socket and isinstance(await self._greet(socket, Resume(self.welcome.token)), Welcome):
+                            return
+                now = perf_counter()
+                self._send_words(now)
+                if (silent := now - line.heard) > self.welcome.stall_seconds + SILENT_SECONDS:
+                    raise LinkLost(
+                        f"The link to the hub has been down for {silent:.0f} s. Check your connection and join again."
+                    )
+                if reading.done() or silent > SILENT_SECONDS or now - self._told_at > STALE_SECONDS:
+                    dials.add(asyncio.create_task(self._redial(2 + 4 * line.ping_ms / 1000)))
+        finally:
+            for each in dials:
+                each.cancel()
+
+    async def _redial(self, seconds: float) -> dial.Socket | None:
+        try:
+            return await dial.dial(self._http, self.hub, seconds)
+        except (dial.HubUnreachable, dial.WrongHub):
+            await asyncio.sleep(REDIAL_SECONDS)  # a refusal comes at once, and is not worth asking for at once
+            return None
+
+    def _send_words(self, now: float) -> None:
+        working = self._outbox and not self._outbox.closed and now - self.end.line.heard < SILENT_SECONDS
+        while working and self._unsent and self._words.take(now):
+            self.tell(self._unsent.popleft())
 
     def _send_datagram(self, data: bytes) -> None:
         self.tell(Datagram(data))

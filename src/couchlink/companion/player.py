@@ -5,7 +5,7 @@ import dataclasses
 from time import perf_counter
 
 from couchlink.companion.events import Emit, Ended, Notice, Ready, Started, Step
-from couchlink.companion.game_door import CLOSED, GameDoor, GameOptions, LocalGame
+from couchlink.companion.game_door import CLOSED, LEFT, GameDoor, GameOptions, LocalGame
 from couchlink.companion.hub_link import HubLink
 from couchlink.companion.replays import Recorder
 from couchlink.companion.status import Meter
@@ -27,6 +27,7 @@ class _Run:
     steering: Steering
     meter: Meter
     names: list[bytes]
+    match: int
 
 
 class Player:
@@ -45,9 +46,9 @@ class Player:
         self._show_step()
         self.door.start_game()
 
-    def close(self) -> None:
+    def close(self, reason: str = LEFT) -> None:
         self._closing = True
-        self.door.close()
+        self.door.close(reason)
 
     def hear(self, message: FromHub) -> None:
         game, run = self.door.game, self._run
@@ -56,7 +57,7 @@ class Player:
                 self._tell_about_game()
             case Roster():
                 self._roster = message
-                if run and message.running and message.names != run.names:
+                if run and message.running and message.match == run.match and message.names != run.names:
                     run.names = message.names
                     run.pilot.rename(message.names)
                     run.recorder.rename(message.names)
@@ -126,7 +127,9 @@ class Player:
     def _begin(self, game: LocalGame, start: Start) -> None:
         recorder, member = Recorder(start.names, start.table, self.notice), self._link.welcome.member
         pilot = Pilot(game.memory, start.seats, start.late, recorder.add)
-        self._run = _Run(pilot, recorder, Steering(pilot, self._delay, member), Meter(pilot, member), start.names)
+        self._run = _Run(
+            pilot, recorder, Steering(pilot, self._delay, member), Meter(pilot, member), start.names, start.match
+        )
         self._link.end.begin(start.run, pilot)
         fine_timers(True)
         self._emit(Started(start.seats, seats.control_sets(start.seats, game.memory is not None)))

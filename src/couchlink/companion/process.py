@@ -18,20 +18,19 @@ class Unreachable(CouchlinkError):
 
 def reach(game: Address, door: Address, names: Sequence[bytes]) -> GameMemory:
     """The memory of the game that dialled `door` from `game` and has just sent these names. Writes nothing."""
-    problem = "its process was not found (does it run as another user?)"
+    problem = ""
     for pid in _holders(game, door):
         try:
             memory = open_memory(pid)
         except OSError:
-            problem = _NO_PERMISSION
+            problem = problem or _NO_PERMISSION  # Wine's server holds the socket too, and may be out of bounds
             continue
         with contextlib.suppress(OSError):  # some other program, with nothing at those addresses
             if recognised(memory, names):
                 return GameMemory(memory)
         memory.close()
-        if problem != _NO_PERMISSION:
-            problem = "it is not LF2 2.0a or a mod built on it"
-    raise Unreachable(problem)
+        problem = "it is not LF2 2.0a or a mod built on it"
+    raise Unreachable(problem or "its process was not found (does it run as another user?)")
 
 
 if sys.platform == "win32":
@@ -69,12 +68,16 @@ if sys.platform == "win32":
     def _holders(game: Address, door: Address) -> Iterator[int]:
         import psutil
 
-        for connection in psutil.net_connections("tcp4"):
+        try:
+            connections = psutil.net_connections("tcp4")
+        except (OSError, psutil.Error):
+            raise Unreachable("Windows does not say which program it is") from None
+        for connection in connections:
             if connection.pid and (tuple(connection.laddr), tuple(connection.raddr)) == (game, door):
                 yield connection.pid
 
 else:
-    _NO_PERMISSION = "this system lets only a program's parent do that (have Couchlink start the game: --game)"
+    _NO_PERMISSION = "this system allows that only for a game that Couchlink has started (--game, then /game)"
 
     class _ProcessMemory:
         def __init__(self, pid: int) -> None:

@@ -34,7 +34,7 @@ MAX_REPLY_BYTES = 1024 * 1024  # a router's longest description is some tens of 
 _DEVICE_TYPES = [f"urn:schemas-upnp-org:device:InternetGatewayDevice:{version}" for version in (1, 2)]
 _SERVICE_TYPES = ("urn:schemas-upnp-org:service:WANIPConnection:", "urn:schemas-upnp-org:service:WANPPPConnection:")
 _INVALID_ARGUMENTS, _ACTION_FAILED, _NO_SUCH_MAPPING, _CONFLICT, _ONLY_PERMANENT = 402, 501, 714, 718, 725
-_ELSEWHERE = "let a friend host, or use a hub elsewhere with --hub"
+_ELSEWHERE = "let a friend host, or use a hub elsewhere (--hub)"
 
 
 class RouterError(CouchlinkError):

@@ -1,12 +1,13 @@
 """What one address, and everyone together, may take from a hub. docs/hub.md lists these for operators."""
 
+import sys
 from collections import Counter
 
 from couchlink.link.messages import Cause
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.rate import Allowance
 
-MAX_CONNECTIONS = 10_000
+MAX_CONNECTIONS = 300 if sys.platform == "win32" else 10_000  # there, the loop fails above 512 sockets
 MAX_CONNECTIONS_PER_ADDRESS = 128  # a LAN party behind one router
 MAX_ROOMS = 5_000
 MAX_ROOMS_PER_ADDRESS = 32

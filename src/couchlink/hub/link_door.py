@@ -133,7 +133,11 @@ class LinkDoor:
 
     def _resume(self, message: Resume, outbox: Outbox) -> LinkedMember:
         if (member := self._by_token.get(message.token)) is None:
-            raise Refusal("expired", "The hub has given up your place: the link was down too long. Join again.")
+            raise Refusal(
+                "expired",
+                "The hub no longer knows you: the link was down too long, or the hub was restarted. "
+                "Join again; after a restart that takes a new invite.",
+            )
         member.attach(outbox, perf_counter())
         return member
 
@@ -147,10 +151,6 @@ class LinkDoor:
     def _admit(self, message: Open | Join, room: Room, address: str, outbox: Outbox, now: float) -> LinkedMember:
         later, stall_seconds = asyncio.get_running_loop().call_later, self._hub.rules.stall_seconds
         member = LinkedMember(message.guest, address, room, stall_seconds, self.udp.send, later, self._forget, now)
-        for old in tuple(room.members):  # a companion that crashed, and is back before the hub has given it up
-            lost = isinstance(old, LinkedMember) and old.stream is None and old.silent(now)
-            if lost and (old.name, old.address) == (member.name, address):
-                room.dismiss(old, Refusal("expired", "You have joined again."), "has lost the link", now)
         room.enter(member, now)
         self._by_prefix[member.end.sealer.prefix] = self._by_token[member.welcome.token] = member
         member.attach(outbox, now)

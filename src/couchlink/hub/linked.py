@@ -76,11 +76,13 @@ class LinkedMember(Member):
         match message:
             case Game(run) if run not in (self._run, NO_RUN) and self.room.kind == "lf2":
                 self.room.game_closed(self, "has closed the game", now)
+                if not self._named:
+                    self.name = names.shown(message.names[0]) or self.name
+                    if self._run == NO_RUN:  # only now is it known who this is
+                        self.room.displace_lost(self, now)
                 self._run, self._about_game = run, None
                 self.game = public_names(message.names)
                 self.any_seat = self.memory = message.memory
-                if not self._named:
-                    self.name = names.shown(self.game[0]) or self.name
                 self.room.settle(now)
             case NoGame(reason):
                 self.room.game_closed(self, f"is out: {reason.rstrip('.')}" if reason else "has closed the game", now)
@@ -106,7 +108,7 @@ class LinkedMember(Member):
     def begin(self, match: Match, names: list[bytes], late: bool) -> Computer:
         self.computer = Computer(self.name, self.seats, self.end.release, self.turn_game_away, True, self.memory)
         self.end.begin(self._run, match, self.computer)
-        self._about_game = Start(self._run, match.table, list(names), self.seats, late)
+        self._about_game = Start(self._run, match.table, list(names), self.seats, late, self.room.matches_played)
         self.tell(self._about_game)
         return self.computer
 

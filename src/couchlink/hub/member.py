@@ -56,6 +56,10 @@ class Member(ABC):
     def control_sets(self) -> tuple[int, ...]:
         return seats.control_sets(self.seats, self.any_seat)
 
+    def silent(self, now: float) -> bool:
+        """Whether its link is down. A stock game's connection is never known to be."""
+        return False
+
     @abstractmethod
     def begin(self, match: Match, names: list[bytes], late: bool) -> Computer:
         """Starts its waiting game on `self.seats`, and sets `self.computer` until the match stops it."""

@@ -56,6 +56,8 @@ class Room:
         return [member for member in self.members if member.wanted and member.state == "waiting"]
 
     def enter(self, member: Member, now: float) -> None:
+        if not member.stock:
+            self.displace_lost(member, now, any_name=not self._has_space(member))
         if len(self.members) >= limits.MAX_MEMBERS:
             raise Refusal("full", "The room is full, even for spectators. Ask its host to remove someone.")
         if member.admitted:
@@ -70,6 +72,12 @@ class Room:
         elif self.code:
             self.say(f"{member.name} is here.")
         self.settle(now)
+
+    def displace_lost(self, newcomer: Member, now: float, *, any_name: bool = False) -> None:
+        """A companion that crashed may be back before the hub has given it up. Its old self makes way."""
+        lost = (old for old in self.members if old.address == newcomer.address and old.silent(now))
+        if old := next((old for old in lost if old is not newcomer and (any_name or old.name == newcomer.name)), None):
+            self.dismiss(old, Refusal("expired", "You have joined again."), "has lost the link", now)
 
     def leave(self, member: Member, what: str, now: float) -> None:
         if member not in self.members:
@@ -144,8 +152,9 @@ class Room:
     def tick(self, now: float) -> None:
         for match in self.matches:
             match.tick(now)
-        for member in tuple(self.members):
+        if self.members:
             self.used = now
+        for member in tuple(self.members):
             member.tick(now)
             if not member.admitted and now - member.arrived > limits.KNOCK_SECONDS:
                 self.dismiss(member, Refusal("expired", "Nobody let you in."), "was not let in", now)
@@ -162,7 +171,7 @@ class Room:
             slow = computer is not None and (computer in awaited or computer.lag - self._lag.get(member, 0) > 0.1)
             who = (member.id, member.name, member.state, member.stock, member is self.owner)
             entries.append(Entry(*who, member.seats, member.control_sets, awaited=slow, **member.line(now)._asdict()))
-        return Roster(self.players, self.match is not None, self._seating.names, entries)
+        return Roster(self.players, self.match is not None, self._seating.names, entries, self.matches_played)
 
     def _send_roster(self, now: float) -> None:
         self._roster_at = now
@@ -174,8 +183,11 @@ class Room:
         for member in self.members:
             member.hear(frame)
 
+    def _has_space(self, member: Member) -> bool:
+        return sum(other.wanted for other in self.members if other.admitted) + member.wanted <= len(wire.SEATS)
+
     def _check_space(self, member: Member) -> None:
-        if sum(other.wanted for other in self.members if other.admitted) + member.wanted > len(wire.SEATS):
+        if not self._has_space(member):
             raise Refusal("full", "The room is full: its eight seats are taken. You can still watch.")
 
     def _end_game(self, member: Member, what: str, now: float) -> None:
@@ -213,12 +225,15 @@ class Room:
 
     def _start(self, now: float) -> None:
         players = self.waiting
-        self.match = Match(wire.random_table(random.Random()), self._stall_seconds, self.say, now)
         self.matches_played += 1
         self.say("The match starts.")
         for member in players:
             self._seating.give(member, member.seats)
             self.say(_placing(member))
+        table = wire.random_table(random.Random())
+        if any(member.stock and member.any_seat for member in self.members):
+            table = wire.table_with_names(table, self._seating.names)  # for everyone: they are its random numbers too
+        self.match = Match(table, self._stall_seconds, self.say, now)
         self.match.start([member.begin(self.match, self._seating.names, False) for member in players], now)
 
     def _join_late(self, member: Member, match: Match, now: float) -> None:

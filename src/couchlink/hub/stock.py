@@ -70,10 +70,7 @@ class StockGame(Member, asyncio.Protocol):
     def begin(self, match: Match, names: list[bytes], late: bool) -> Computer:
         self._match = match
         self.computer = Computer(self.name, self.seats, self._answer, self._stop)
-        if self._hub.rules.multiserver_clients:
-            self._write(wire.handshake(self.seats, names, wire.table_with_names(match.table, names)))
-        else:
-            self._write(wire.handshake(self.seats, names, match.table))
+        self._write(wire.handshake(self.seats, names, match.table))
         self._expect_packet()
         return self.computer
 

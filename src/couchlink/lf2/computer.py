@@ -1,5 +1,6 @@
 """One computer's game, as a match sees it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -31,5 +32,5 @@ class Computer:
     released: int = 0  # how many rows it may have
     lag: float = 0.0  # seconds that the match has lost to it
     arrived: float = 0.0
-    late_by: float | None = None  # how far behind it began to watch
+    late_by: float = math.inf  # the least that it has been behind, while it watches
     unjudged: list[tuple[int, int]] = field(default_factory=list)  # a watcher's checks, ahead of the players'

@@ -32,15 +32,16 @@ def needed(reach_ms: float, others: Sequence[Distance]) -> int:
     Within the last two they wait for each other in every exchange, which makes frames uneven. So no delay
     is used while none is needed for speed, and beyond that, enough that nobody waits.
     """
-    if all(reach_ms + other.reach_ms <= EXCHANGE_MS * (2 + _fixed(other)) for other in others):
-        return 0
-    if len(others) > 1:
-        share = reach_ms - UNNOTICED_MS if reach_ms > EXCHANGE_MS else 0
-    elif others[0].automatic:
-        share = (reach_ms + others[0].reach_ms) / 2 - UNNOTICED_MS
-    else:
-        share = reach_ms + others[0].reach_ms - 2 * UNNOTICED_MS - EXCHANGE_MS * others[0].delay
-    return min(MAX_DELAY, math.ceil(share / EXCHANGE_MS))
+    far = [other for other in others if reach_ms + other.reach_ms > EXCHANGE_MS * (2 + _fixed(other))]
+    shares = [0.0]
+    for other in far:
+        if not other.automatic:  # what it does not take falls to us
+            shares.append(reach_ms + other.reach_ms - 2 * UNNOTICED_MS - EXCHANGE_MS * other.delay)
+        elif len(others) == 1:
+            shares.append((reach_ms + other.reach_ms) / 2 - UNNOTICED_MS)
+        elif reach_ms > EXCHANGE_MS:
+            shares.append(reach_ms - UNNOTICED_MS)
+    return min(MAX_DELAY, math.ceil(max(shares) / EXCHANGE_MS))
 
 
 def _fixed(other: Distance) -> int:

@@ -172,7 +172,7 @@ class Match:
         computer.on_stop(stop)
 
     def _judge_players(self) -> bool:
-        before = len(self.players)
+        before, doubted = len(self.players), self._referee.doubted
         while verdict := self._referee.verdict(self.players):
             exchange, odd, majority = verdict
             if majority:
@@ -184,6 +184,11 @@ class Match:
                 names = ", ".join(player.name for player in odd)
                 self._say(f"The match ends at exchange {exchange}: {fault.cause}, with no majority among {names}.")
                 self.end(Stop(f"The games differ, and none has a majority: {fault.cause}.", fault))
+        if (doubt := self._referee.doubted) and doubt is not doubted:
+            names = " and ".join(player.name for player in doubt[1])
+            self._say(
+                f"{names} differ from exchange {doubt[0]}: {Fault.POSITION.cause}. Health will show who is wrong."
+            )
         return len(self.players) < before
 
     def _judge_watcher(self, watcher: Computer, now: float) -> None:
@@ -220,8 +225,7 @@ class Match:
         # Lateness is counted in seconds: under F5 the players gain exchanges on a spectator who loses no time.
         index = bisect_left(self._counts, watcher.checks)
         late_by = now - self._times[index] if index < len(self._times) else 0.0
-        if watcher.late_by is None:
-            watcher.late_by = late_by
+        watcher.late_by = min(watcher.late_by, late_by)
         if late_by > watcher.late_by + self._stall_seconds:
             self._say(f"{watcher.name} keeps falling further behind, and is dropped.")
             self._drop(watcher, Stop("Your game cannot keep up with the match."))

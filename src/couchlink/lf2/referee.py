@@ -18,11 +18,12 @@ class Verdict(NamedTuple):
 class Referee:
     """Keeps one check an exchange. Only a player who disagrees with it costs more memory than that."""
 
-    __slots__ = ("agreed", "disputes")
+    __slots__ = ("agreed", "disputes", "doubted")
 
     def __init__(self) -> None:
         self.agreed = array("Q")  # the first report, until a vote replaces it; 0 where there is none yet
         self.disputes: dict[int, dict[Computer, int]] = {}
+        self.doubted: tuple[int, list[Computer]] | None = None  # since when they differ, with none known to be odd
 
     def report(self, player: Computer, exchange: int, check: int) -> None:
         agreed = self.agreed
@@ -56,14 +57,16 @@ class Referee:
     def _count(self, exchange: int, votes: dict[Computer, int]) -> Verdict:
         winner = Counter(vote & PACKET_CHECK for vote in votes.values()).most_common(1)[0][0]
         positions = Counter(vote for vote in votes.values() if vote > PACKET_CHECK and vote & PACKET_CHECK == winner)
-        undecided = False
-        if positions:
-            winner, count = positions.most_common(1)[0]
-            undecided = 2 * count <= positions.total()
+        leader, count = positions.most_common(1)[0] if positions else (winner, 1)
+        tied = 2 * count <= positions.total()
+        if tied and winner in votes.values():
+            # Games that cannot see the position will side with the sound one when health comes to differ.
+            if not (self.doubted and all(voter.present for voter in self.doubted[1])):
+                self.doubted = (exchange, [voter for voter, vote in votes.items() if vote in positions])
+        else:
+            winner = leader
         odd = {voter: fault for voter, vote in votes.items() if (fault := Fault.between(vote, winner))}
-        if undecided:
-            odd = {voter: Fault.POSITION for voter, vote in votes.items() if vote in positions} | odd
-        self.agreed[exchange] = winner & PACKET_CHECK if undecided else winner
+        self.agreed[exchange] = winner & PACKET_CHECK if tied else winner
         if 2 * len(odd) < len(votes):
             return Verdict(exchange, odd, majority=True)
         return Verdict(exchange, dict.fromkeys(votes, next(iter(odd.values()))) | odd, majority=False)

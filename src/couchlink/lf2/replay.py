@@ -16,7 +16,9 @@ SIGNATURE = b"Couchlink replay\r\n\x1a"
 VERSION = 1
 SUFFIX = ".clreplay"
 MAX_BLOCK = 64 * 1024
+MAX_ZEROS = 1024 * 1024
 MAX_BLOCKS = MAX_EXCHANGES
+_SECTOR = 512
 _FRAME = struct.Struct("<HHI")  # size, its complement, CRC-32: a damaged size must not pass for a cut-off file
 
 Names = Annotated[
@@ -111,16 +113,17 @@ def _read_block(file: BinaryIO) -> Block | None:
     place, frame = file.tell(), file.read(_FRAME.size)
     if not frame:
         return None
-    # After a power cut, a file's last writes may read as zeros.
-    if len(frame) < _FRAME.size or not (any(frame) or any(file.read(MAX_BLOCK)) or file.read(1)):
+    if len(frame) < _FRAME.size:
         raise EOFError
     size, complement, crc = _FRAME.unpack(frame)
-    if size ^ complement != 0xFFFF:
-        raise _damaged(place)
-    if len(body := file.read(size)) < size:
+    body = file.read(size) if size ^ complement == 0xFFFF else None
+    if body is not None and len(body) < size:
         raise EOFError
-    if zlib.crc32(body) != crc:
-        raise _damaged(place)
+    if body is None or zlib.crc32(body) != crc:
+        # After a power cut a file may read as zeros, from the start of a write or of a disk sector on.
+        file.seek(max(place, (file.tell() - 1) // _SECTOR * _SECTOR))
+        rest = file.read(MAX_ZEROS)
+        raise _damaged(place) if rest.strip(b"\0") or file.read(1) else EOFError()
     try:
         block: Block = msgspec.msgpack.decode(zlib.decompressobj(-15).decompress(body, MAX_BLOCK), type=Block)
     except (zlib.error, ValueError, msgspec.DecodeError) as error:

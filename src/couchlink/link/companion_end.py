@@ -17,8 +17,8 @@ from couchlink.link.datagrams import (
     REPEAT_AFTER,
     TUNNEL,
 )
-from couchlink.link.line import Line
-from couchlink.link.path import FALL_BACK_SECONDS, CompanionPath
+from couchlink.link.line import OUTAGE_SECONDS, Line
+from couchlink.link.path import CompanionPath
 from couchlink.link.sealing import Sealer
 
 ASK_AGAIN_SECONDS = 0.08  # a little over an exchange, so that a sound line carries one datagram each way
@@ -88,7 +88,7 @@ class CompanionEnd:
 
     def _measure(self, round_trip: float, highest: int, opened: int, by_udp: bool, now: float) -> None:
         line = self.line
-        if not by_udp or now - line.heard > FALL_BACK_SECONDS:
+        if not by_udp or now - line.heard > OUTAGE_SECONDS:
             line.forget_loss()
         if by_udp:
             self.path.heard_udp(now)

@@ -6,6 +6,7 @@ from collections import deque
 from couchlink.link.datagrams import REPEAT_AFTER
 
 LOSS_SECONDS = 20  # a line counts as lossy for this long after a loss
+OUTAGE_SECONDS = 1.0
 SILENT_SECONDS = 1.5
 _KEPT_SAMPLES = 512
 
@@ -21,14 +22,16 @@ class Line:
         self._samples: deque[float] = deque(maxlen=_KEPT_SAMPLES)
         self._slow = math.inf  # the previous interval's slow round trips
         self._counts: deque[tuple[float, int, int]] = deque()
-        self._updated = -math.inf
+        self._updated = self._back_at = -math.inf
 
     def alive(self, now: float) -> bool:
         return self.measured and now - self.heard < SILENT_SECONDS
 
     def round_trip(self, seconds: float, now: float) -> None:
+        if self.measured and now - self.heard > OUTAGE_SECONDS:
+            self._back_at = now
         self.heard = now
-        if 0 <= seconds < 60:
+        if 0 <= seconds < 60 and now - seconds >= self._back_at:  # what queued up in an outage is no ping
             self._samples.append(seconds * 1000)
         if self._samples and now - self._updated >= 0.5:
             self._updated, self.measured = now, True

@@ -180,6 +180,7 @@ class Roster(Message, frozen=True):
     running: bool
     names: Names
     members: list[Entry]
+    match: int = 0  # counts the room's matches; a spectator may still be watching an earlier one
 
 
 class Chat(Message, frozen=True):
@@ -194,6 +195,7 @@ class Start(Message, frozen=True):
     names: Names
     seats: Annotated[tuple[Seat, ...], Meta(max_length=MAX_AT_ONE_KEYBOARD)]
     late: bool
+    match: int = 0
 
 
 class Stopped(Message, frozen=True):

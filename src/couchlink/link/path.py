@@ -9,9 +9,9 @@ import secrets
 from collections.abc import Callable
 
 from couchlink.link.datagrams import PATH, PATH_PROBE
+from couchlink.link.line import OUTAGE_SECONDS
 from couchlink.system.ports import Address
 
-FALL_BACK_SECONDS = 1.0
 PROBE_SECONDS = 0.1  # how soon play resumes after an outage
 BLOCKED_PROBE_SECONDS = 2.0  # while the WebSocket works and UDP does not
 PATIENCE_SECONDS = 3.0
@@ -38,7 +38,7 @@ class CompanionPath:
                 self._probe()
 
     def tick(self, stream_works: bool, now: float) -> None:
-        if self.udp and now - self._heard > FALL_BACK_SECONDS:
+        if self.udp and now - self._heard > OUTAGE_SECONDS:
             self.udp, self.next_probe, self._given_up = False, now, now
         if now >= self.next_probe:
             blocked = stream_works and now - self._given_up > PATIENCE_SECONDS

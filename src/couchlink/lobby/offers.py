@@ -22,7 +22,7 @@ def parse_offer(typed: str) -> Offer:
     if re.search(rf"{PREFIX}(?![\w-]*\.\w)", typed, re.IGNORECASE):  # with a dot, it is a host's name
         invite = str(Invite.parse(typed))  # without whatever was pasted around it
         if not _INVITE.fullmatch(invite):
-            raise CouchlinkError("This invite is too long for a line of IRC. Host with a single --address.")
+            raise CouchlinkError("This invite is too long for a line of IRC. Host with a single address (--address).")
         return invite
     target = parse_target(typed)
     if target.port != PORT:  # nor can a stranger, then, aim our probes at any other service

@@ -23,7 +23,8 @@ class EmbeddedHub:
     def __init__(self, options: HostOptions, notice: Callable[[str], None]) -> None:
         self.key = secrets.token_hex(16)  # so that only its own player opens a room here
         self._options, self._notice = options, notice
-        self._adapters = [options.bind] if options.bind else adapter_addresses() or ["127.0.0.1"]
+        self._bind = "" if options.bind == "0.0.0.0" else options.bind
+        self._adapters = [self._bind] if self._bind else adapter_addresses() or ["127.0.0.1"]
         self._outside: list[str] = []
         self._router: Router | None = None
         self._retrying: asyncio.Task[None] | None = None
@@ -40,7 +41,7 @@ class EmbeddedHub:
 
     @property
     def own_address(self) -> HubAddress:
-        return HubAddress((self._options.bind or "127.0.0.1",), self.server.link_port, self._pin)
+        return HubAddress((self._bind or "127.0.0.1",), self.server.link_port, self._pin)
 
     @property
     def _hosts(self) -> tuple[str, ...]:

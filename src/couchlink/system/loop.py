@@ -1,8 +1,12 @@
 """Runs the event loop that suits the platform."""
 
 import asyncio
+import contextlib
+import signal
+import socket
 import sys
-from collections.abc import Coroutine
+import threading
+from collections.abc import Coroutine, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -27,5 +31,18 @@ def fine_timers(on: bool) -> None:
 
 def run(main: Coroutine[Any, Any, T]) -> T:
     """Runs `main`. Ctrl+C cancels it, lets it clean up, and then raises KeyboardInterrupt."""
-    with asyncio.Runner(loop_factory=new_loop) as runner:
+    with asyncio.Runner(loop_factory=new_loop) as runner, _woken_by_signals(runner.get_loop()):
         return runner.run(main)
+
+
+@contextlib.contextmanager
+def _woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """On Windows, Ctrl+C does not interrupt select(), so an idle selector loop would never notice it."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32" and threading.current_thread() is threading.main_thread():
+            reader, writer = map(stack.enter_context, socket.socketpair())
+            writer.setblocking(False)
+            loop.add_reader(reader, reader.recv, 64)
+            stack.callback(loop.remove_reader, reader)
+            stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(writer.fileno()))
+        yield
