@@ -13,7 +13,7 @@ from couchlink.system import loop
 from rig.commands import Command
 from rig.wan import in_own_network
 
-SECONDS = 10
+SECONDS = 30
 
 
 def carry(kind, players, ping_ms=0, loss=0.0):

@@ -1,6 +1,7 @@
 """Thousands of players from one process, as light as they can be: each has the game's clock and a phase of its own."""
 
 import asyncio
+import gc
 import random
 import select
 import socket
@@ -24,6 +25,11 @@ def source_address(number):
     return f"127.20.{number // 250}.{number % 250 + 1}"
 
 
+def _room(source):
+    """When its last packet was sent, and the millisecond at which it starts: matches do not start in unison."""
+    return [0.0, source.randrange(66)]
+
+
 class Tally:
     """Counts exchanges and how long replies took, between the warm-up and the end. It calls `mark` at both."""
 
@@ -31,6 +37,7 @@ class Tally:
         self.begin = time.perf_counter() + WARM_UP
         self.end = self.begin + seconds
         self.waits = []
+        gc.disable()  # its pauses here would be counted against the hub
         self._mark, self._warm = mark, False
 
     def going(self, now):
@@ -57,7 +64,8 @@ class _Stock:
 
 
 def stock_games(players, seconds, mark):
-    source, poll, by_fd, rooms = random.Random(1), select.epoll(), {}, defaultdict(lambda: [0.0])
+    source, poll, by_fd = random.Random(1), select.epoll(), {}
+    rooms = defaultdict(lambda: _room(source))
     started, sockets = time.perf_counter(), []
     for number in range(players):
         sockets.append(sock := socket.create_connection(("127.0.0.1", wire.PORT), None, (source_address(number), 0)))
@@ -74,7 +82,7 @@ def stock_games(players, seconds, mark):
     tally, clock, wheel = Tally(seconds, mark), time.perf_counter, defaultdict(list)
     slot, waits = int(clock() * 1000), tally.waits
     for game in by_fd.values():
-        game.due = slot + source.randrange(66)
+        game.due = slot + game.room[1] + source.randrange(66)
         wheel[game.due].append(game)
     while tally.going(now := clock()):
         if slot <= now * 1000:
@@ -123,7 +131,7 @@ async def companions(address, players, seconds, mark, ping_ms=0, loss=0.0):
             sessions.append(
                 aiohttp.ClientSession(connector=aiohttp.TCPConnector(local_addr=(source_address(number), 0)))
             )
-            room, request = [0.0], messages.Open(guest, ROOM)
+            room, request = _room(source), messages.Open(guest, ROOM)
         link, welcome = await _enter(sessions[-1], hub, request)
         request = messages.Join(messages.Guest(f"P{number + 1}"), welcome.code)
         player = _Companion()
@@ -199,7 +207,7 @@ async def companions(address, players, seconds, mark, ping_ms=0, loss=0.0):
     for sock in sockets:
         asyncio.get_running_loop().add_reader(sock, read, sock)
     for player in by_prefix.values():
-        player.due = slot + source.randrange(66)
+        player.due = slot + player.room[1] + source.randrange(66)
         wheel[player.due].append((packet, player))
     while tally.going(now := clock()):
         if slot <= now * 1000:

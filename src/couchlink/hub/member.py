@@ -22,6 +22,20 @@ class LineReport(NamedTuple):
 
 
 class Member(ABC):
+    __slots__ = (
+        "address",
+        "admitted",
+        "any_seat",
+        "arrived",
+        "computer",
+        "game",
+        "id",
+        "memory",
+        "name",
+        "seats",
+        "told_to_wait",
+        "wanted",
+    )
     stock: bool
 
     def __init__(self, address: str, now: float) -> None:

@@ -21,6 +21,23 @@ LAST_PACKET_SECONDS = 5.0  # for a game that is to be shown an error to send the
 
 
 class StockGame(Member, asyncio.Protocol):
+    # A full hub's time goes into cache misses and calls, so each packet's way through here is kept short.
+    __slots__ = (
+        "_closed",
+        "_due",
+        "_fault",
+        "_hub",
+        "_match",
+        "_packet",
+        "_ping_ms",
+        "_reader",
+        "_relayed",
+        "_room",
+        "_seeking",
+        "_send",
+        "_timer",
+        "_transport",
+    )
     stock = True
     _transport: asyncio.Transport
     _match: Match
@@ -41,6 +58,7 @@ class StockGame(Member, asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._send = self._transport.write
         peer = transport.get_extra_info("peername")
         if not peer or not self._hub.connections.enter(peer[0]):
             self._close()
@@ -188,7 +206,8 @@ class StockGame(Member, asyncio.Protocol):
         packet, computer = self._packet, self.computer
         if packet is None or computer is None or computer.released < computer.checks:
             return
-        row = row_at(self._match.ledger.rows, computer.checks - 1)
+        ledger = self._match.ledger
+        row = ledger.last if computer.checks == ledger.complete else row_at(ledger.rows, computer.checks - 1)
         if computer.first is None and packet & FKEYS & ~row:
             asyncio.get_running_loop().call_soon(self._drop_for_fkey, computer)
             return
@@ -224,7 +243,7 @@ class StockGame(Member, asyncio.Protocol):
 
     def _write(self, data: bytes) -> None:
         try:
-            self._transport.write(data)
+            self._send(data)
         except RuntimeError:  # uvloop's word for a broken connection that it has yet to report
             self._closed = True
 

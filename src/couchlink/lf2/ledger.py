@@ -10,11 +10,12 @@ def row_at(rows: bytes | bytearray, index: int) -> int:
 
 
 class Ledger:
-    __slots__ = ("complete", "open", "rows")
+    __slots__ = ("complete", "last", "open", "rows")
 
     def __init__(self) -> None:
         self.rows = bytearray()  # the complete ones, which never change
         self.complete = 0
+        self.last = 0  # the last of them, which is what nearly every reader wants
         self.open: list[int] = []  # those after them, to which some players have yet to add
 
     def merge(self, exchange: int, row: int) -> None:
@@ -26,7 +27,8 @@ class Ledger:
     def close(self, count: int) -> None:
         """Marks the first `count` rows as complete."""
         for _ in range(count - self.complete):
-            self.rows += (self.open.pop(0) if self.open else 0).to_bytes(ROW_SIZE, "little")
+            self.last = self.open.pop(0) if self.open else 0
+            self.rows += self.last.to_bytes(ROW_SIZE, "little")
         self.complete = count
 
     def read(self, start: int, end: int) -> bytearray:

@@ -27,7 +27,9 @@ class Referee:
 
     def report(self, player: Computer, exchange: int, check: int) -> None:
         agreed = self.agreed
-        if exchange >= len(agreed):
+        if exchange == len(agreed):
+            agreed.append(check)
+        elif exchange > len(agreed):
             agreed.extend([0] * (exchange - len(agreed)) + [check])
         elif not agreed[exchange]:
             agreed[exchange] = check

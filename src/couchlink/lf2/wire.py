@@ -30,6 +30,7 @@ UP, DOWN, LEFT, RIGHT, ATTACK, JUMP, DEFEND = KEYS = (0x80, 0x40, 0x20, 0x10, 0x
 FKEYS = 0xFE << 80 | 0xFE << 96
 F1, F2, F4, F5 = 0x02 << 80, 0x40 << 80, 0x04 << 80, 0x08 << 80
 
+_from_bytes = int.from_bytes  # looking it up makes a new object each time
 _FLAGS_SIZE = 32
 _IDLE = int.from_bytes(bytes.fromhex("010101010101010101 00 01 00 01 000000 01010101 0000"), "little")
 _ECHOED = 0xFF << 72 | 0xFF << 88 | 0xFFFFFF << 104  # counter, version, health, data checksum
@@ -142,7 +143,10 @@ class GameReader:
 
     def whole_packet(self, data: bytes) -> int | None:
         """A short cut past the buffer for nearly every read. If it gives None, `feed` the data."""
-        return self._in_order(data) if len(data) == PACKET_SIZE and not self.buffer else None
+        if self.buffer or len(data) != PACKET_SIZE or data[COUNTER_AT] != self.counter:
+            return None
+        self.counter = (self.counter + 1) % COUNTER_PERIOD
+        return _from_bytes(data, "little")
 
     def packet(self) -> int | None:
         """The next packet, once it is whole. Send `take_echoes()` before answering it."""
@@ -152,18 +156,13 @@ class GameReader:
             self.echoes += 1
         if len(self.buffer) < PACKET_SIZE:
             return None
-        data = bytes(self.buffer[:PACKET_SIZE])
-        del self.buffer[:PACKET_SIZE]
-        if (packet := self._in_order(data)) is None:
+        data, self.buffer = self.buffer, bytearray()
+        if (packet := self.whole_packet(bytes(data[:PACKET_SIZE]))) is None:
             raise NotAGame("its packets are out of order")
+        del data[:PACKET_SIZE]
+        self.buffer = data
         return packet
 
     def take_echoes(self) -> bytes:
         count, self.echoes = self.echoes, 0
         return NTSD_ECHO * count
-
-    def _in_order(self, data: bytes) -> int | None:
-        if data[COUNTER_AT] != self.counter:
-            return None
-        self.counter = (self.counter + 1) % COUNTER_PERIOD
-        return int.from_bytes(data, "little")
