@@ -22,6 +22,19 @@ PORT = 19400
 QUERY = b"\x02\x00\x00\x20\x00\x00\x00\x00\x00"
 
 
+def _has_many_loopbacks():
+    with socket.socket(type=socket.SOCK_DGRAM) as first, socket.socket(type=socket.SOCK_DGRAM) as second:
+        first.bind(("127.0.0.1", 0))
+        try:
+            second.bind(("127.0.0.2", first.getsockname()[1]))
+        except OSError:
+            return False
+    return True
+
+
+MANY_LOOPBACKS = _has_many_loopbacks()  # macOS has only 127.0.0.1, and Wine binds that in place of any other
+
+
 def reply(name="Stand-in", mode="Deathmatch", level="Kitchen", players=1, max_players=8):
     data = bytearray(b"\xa5" * 162)  # unknown bytes, and whatever follows a text's NUL, may be anything
     for offset, text in (61, name), (93, mode), (125, level):

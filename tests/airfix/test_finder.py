@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import sys
 import threading
 
 import pytest
@@ -11,6 +10,7 @@ from couchlink.airfix.finder import Finder, NameProblem, Refreshed
 from couchlink.airfix.resolver import Resolver
 from couchlink.airfix.serverlist import GameChanged, GameFound, GameGone
 from couchlink.airfix.targets import Target
+from rig.airfix import MANY_LOOPBACKS
 
 
 def target(game):
@@ -30,7 +30,7 @@ async def test_odd_servers_do_not_hide_the_good_ones(games):
     assert [len(server.probes) for server in servers[:4]] == [3, 3, 3, 3]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Wine and macOS send from 127.0.0.1 alone")
+@pytest.mark.skipif(not MANY_LOOPBACKS, reason="Wine and macOS send from 127.0.0.1 alone")
 async def test_a_reply_may_come_from_another_port_but_not_from_another_address(games):
     other_port = games.add("127.8.0.3", 0, answer_from=games.socket("127.8.0.3"))
     impostor = games.add("127.8.0.4", 0, answer_from=games.socket("127.8.0.99"))
