@@ -25,7 +25,7 @@ def wait_for(test, seconds=20, what=None):
 class Command:
     """One command with --json and a home folder of its own, on a host of the test network or on this computer."""
 
-    def __init__(self, *arguments, host=None, home=None, program=COUCHLINK, env=None):
+    def __init__(self, *arguments, host=None, home=None, program=COUCHLINK, env=None, **popen):
         self._folder = None if home else tempfile.TemporaryDirectory()
         self.home = home or self._folder.name
         self.events, self.words = [], []
@@ -35,6 +35,7 @@ class Command:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            **popen,
         )
         self._readers = [
             threading.Thread(target=lambda: self.events.extend(map(json.loads, self.process.stdout)), daemon=True),

@@ -28,8 +28,14 @@ def run_until_stopped(
             running.add_signal_handler(signal.SIGINT, task.cancel)
             if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # else it was started with nohup
                 running.add_signal_handler(signal.SIGHUP, task.cancel)
-        with on_console_closed(lambda: running.call_soon_threadsafe(task.cancel)):
-            await main
 
-    with output.in_background(), contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
+        def stop() -> None:
+            with contextlib.suppress(RuntimeError):  # the loop has ended already
+                running.call_soon_threadsafe(task.cancel)
+
+        last.enter_context(on_console_closed(stop))
+        await main
+
+    last = contextlib.ExitStack()  # Windows is held off until the loop has wound down and all is printed
+    with last, output.in_background(), contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         loop.run(guarded())
