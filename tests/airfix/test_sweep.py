@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from couchlink.airfix import lan, prober
-from couchlink.airfix.pacing import Bucket
 from couchlink.airfix.query import parse_reply
 from couchlink.airfix.serverlist import GameChanged, GameFound, GameGone, ServerList
 from couchlink.airfix.sweep import LAST_WAIT, RETRY_AFTER, Sweep
+from couchlink.system.rate import Allowance
 from rig.airfix import reply
 
 A, B = ("192.0.2.1", 19400), ("192.0.2.2", 19400)
@@ -75,7 +75,7 @@ def test_a_broadcast_may_be_answered_from_its_network_only():
 
 @given(st.lists(st.floats(0, 0.03), max_size=60))
 def test_no_100_ms_holds_more_than_250_probes(pauses):
-    bucket, now, times = Bucket(prober.RATE, prober.BURST), 0, []
+    bucket, now, times = Allowance(prober.BURST, prober.RATE), 0, []
     for pause in [0.001] * 120 + pauses:
         now += pause
         while bucket.take(now):

@@ -143,3 +143,27 @@ def test_markup_in_every_outside_field_stays_text(browser, start, irc, hub, game
     shows(page.get_by_role("table"), 5, 6, 7)
     page.locator("#ips").set_input_files({"name": marked(8), "mimeType": "text/plain", "buffer": marked(9).encode()})
     shows(page.get_by_role("region", name="Favourites"), 8, 9)
+
+
+def test_only_other_peoples_open_rooms_can_be_joined_from_the_chat(browser, start, irc):
+    host, guest = start("Ann").open(browser), start("Cy").open(browser)
+    invite = host_room(host)
+    enter(host, irc.url), enter(guest, irc.url)
+    say(host, f"/announce {invite}")
+    joins = [page.get_by_role("log", name="Lobby chat").get_by_role("button", name="Join") for page in (host, guest)]
+    expect(joins[1]).to_have_count(1)
+    expect(host.get_by_role("log")).to_contain_text("Ann hosts a room")
+    expect(joins[0]).to_have_count(0)
+    turn_to(host, "Room")
+    press(host, "Leave room")
+    expect(guest.get_by_role("log")).to_contain_text("Ann's announcement has ended")
+    expect(joins[1]).to_have_count(0)
+
+
+def test_in_a_narrow_window_a_toast_covers_nothing(browser, start, irc):
+    page = start().open(browser)
+    page.set_viewport_size({"width": 380, "height": 700})
+    enter(page, irc.url)
+    say(page, "/nonsense")
+    toast = page.locator(".toast").bounding_box()
+    assert toast["y"] + toast["height"] <= page.get_by_role("button", name="Leave lobby").bounding_box()["y"]

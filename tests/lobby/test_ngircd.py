@@ -9,7 +9,7 @@ import pytest
 
 from couchlink.airfix.finder import Finder
 from couchlink.airfix.serverlist import GameFound
-from couchlink.lobby import client, events
+from couchlink.lobby import client, events, hosting
 from couchlink.lobby.client import Lobby
 from couchlink.lobby.place import Login, Place
 from couchlink.lobby.typed import obey
@@ -34,10 +34,14 @@ def games():
 
 class Player:
     def __init__(self, url, name, **options):
-        self._events = asyncio.Queue()
+        self._events, self.heard = asyncio.Queue(), []
         self.finder = Finder(self._events.put_nowait)
-        self.lobby = Lobby(Place.parse(url), name, self.finder, self._events.put_nowait, **options)
+        self.lobby = Lobby(Place.parse(url), name, self.finder, self._hear, **options)
         self.running = asyncio.create_task(self.lobby.run())
+
+    def _hear(self, event):
+        self.heard.append(event)
+        self._events.put_nowait(event)
 
     async def next(self, kind):
         async with asyncio.timeout(30):
@@ -80,7 +84,7 @@ async def test_chat_over_tls(server, enter):
     obey(bob.lobby, "/quit")
     await bob.running
     await ann.next(events.MemberLeft)
-    heard = [event for _, event in ann.lobby.history if isinstance(event, events.Chat) and not event.own]
+    heard = [event for event in ann.heard if isinstance(event, events.Chat) and not event.own]
     assert "".join(chat.text for chat in heard) == "é" * 500 and ann.lobby.members == ["Ann"]
 
 
@@ -109,7 +113,6 @@ async def test_members_with_visible_hosts_are_scanned_on_entering_and_on_joining
     assert (await ann.next(GameFound)).server.name == "early"
     server.member("Cy", "127.9.0.6")
     assert (await ann.next(GameFound)).server.name == "late"
-    assert ann.lobby.hosts == {("127.9.0.5", 19400): "Bob", ("127.9.0.6", 19400): "Cy"}
 
 
 @pytest.mark.parametrize("server", [True], ids=["cloaked"], indirect=True)
@@ -136,6 +139,15 @@ async def test_an_announced_game_that_does_not_answer_is_not_shown(server, enter
     await ann.next(events.Chat)
     await ann.finder.settled()
     assert len(game.probes) == 3 and ann.lobby.announcements == []
+
+
+async def test_a_host_hears_that_their_own_game_is_silent(enter, games, monkeypatch):
+    monkeypatch.setattr(hosting, "CHECK_AFTER", 0.1)
+    games.add("127.9.0.7", silent=True)
+    ann = await enter("Ann")
+    obey(ann.lobby, "/announce 127.9.0.7")
+    assert "127.9.0.7" in (await ann.next(events.Chat)).text
+    assert "does not answer" in (await ann.next(events.Problem)).text
 
 
 async def test_a_restart_clears_what_was_stale_and_our_announcement_returns(server, enter, invite, monkeypatch):
@@ -173,4 +185,4 @@ def test_the_lobby_command(server, invite):
     bob = server.member("Bob")
     records = couchlink("lobby", server.url, "--name", "Ann", "--announce", invite, typed="hello\n/quit\n")
     assert invite in bob.expect("PRIVMSG") and bob.expect("PRIVMSG").endswith(":hello")
-    assert [record["event"] for record in records[:3]] == ["entered", "announced", "chat"]
+    assert [record["event"] for record in records[:4]] == ["entered", "chat", "announced", "chat"]

@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Callable
 from time import perf_counter
 
-from couchlink.airfix.pacing import Bucket
 from couchlink.airfix.query import QUERY, Server
 from couchlink.airfix.sweep import TRIES, Probe, Sweep
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.rate import Allowance
 
 # At most BURST + RATE / 10 = 247 probes in any 100 ms, which spares home routers.
 # The burst covers one tick of Windows' 15.6 ms timer.
@@ -26,7 +26,7 @@ OnReply = Callable[[Server, bytes], None]
 
 class Prober:
     def __init__(self) -> None:
-        self._pace = Bucket(RATE, BURST)
+        self._pace = Allowance(BURST, RATE)
         self._blocked_since = math.inf
         self._turn = asyncio.Lock()  # first come, first served: a small sweep does not wait for a large one
 

@@ -13,6 +13,7 @@ from couchlink.lobby.client import Lobby
 from couchlink.lobby.place import Login, Place, saved_login
 from couchlink.lobby.strangers import parse_range
 from couchlink.lobby.typed import obey
+from couchlink.lobby.words import alert, sentence
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.settings import Settings
 
@@ -25,14 +26,21 @@ class LobbyPanel(Panel):
         self._place: Place | None = None
         self._entered = asyncio.Event()
         self._problem = ""
-        self._announced_room = ""  # its invite
         self._chat = feed.log("lobby")
         self._changed = feed.topic("lobby", self._state)
 
-    def room_closed(self, code: str) -> None:
-        if self._lobby and self._announced_room and Invite.parse(self._announced_room).code == code:
-            self._lobby.withdraw()
-            self._announced_room = ""
+    def room_changed(self, invite: str) -> None:
+        """A room has a new invite, which takes the place of its announced one."""
+        if self._announces(invite):
+            try:
+                self._inside().announce(invite)
+            except CouchlinkError as error:
+                self._hear(events.Problem(str(error)))
+            self._changed()
+
+    def room_closed(self, invite: str) -> None:
+        if self._announces(invite):
+            self._inside().withdraw()
             self._changed()
 
     @action
@@ -47,7 +55,7 @@ class LobbyPanel(Panel):
             raise CouchlinkError("You are in a lobby already. Leave that one first.")
         if place != self._place:
             self._chat.clear()
-        self._lobby, self._place, self._problem, self._announced_room = lobby, place, "", ""
+        self._lobby, self._place, self._problem = lobby, place, ""
         self._entered.clear()
         self._airfix.keep_looking()
         self.job.start(self._run(lobby, url.strip(), login))
@@ -67,14 +75,19 @@ class LobbyPanel(Panel):
     async def announce(self, invite: Typed = "") -> None:
         """A room or, with no invite, an Airfix game on this computer."""
         self._inside().announce(invite)
-        self._announced_room = str(Invite.parse(invite)) if invite else ""
         self._changed()
 
     @action
     async def withdraw(self) -> None:
         self._inside().withdraw()
-        self._announced_room = ""
         self._changed()
+
+    def _announces(self, invite: str) -> bool:
+        """Whether this room is on offer, at whichever of its hub's addresses."""
+        if not (self._lobby and self._lobby.announced_room):
+            return False
+        announced, room = Invite.parse(self._lobby.announced_room), Invite.parse(invite)
+        return (announced.code, announced.hub.pin) == (room.code, room.hub.pin)
 
     def _inside(self) -> Lobby:
         if self._lobby is None:
@@ -107,22 +120,23 @@ class LobbyPanel(Panel):
             self._chat.add(Line(explain(error), kind="problem"))
 
     def _hear(self, event: events.LobbyEvent) -> None:
-        if isinstance(event, events.Chat):
-            self._chat.add(
-                Line(event.text, event.nick, event.kind, event.own, event.mention, event.private_with, event.invite)
-            )
-            if event.mention:
-                self._feed.alert("mention", f"{event.nick}: {event.text}", "lobby")
-            return
+        nick, text = self._inside().nick, sentence(event)
+        if kind := alert(event, nick):
+            self._feed.alert(kind, text, "lobby")
         match event:
-            case events.Entered():
-                self._entered.set()
-            case events.MemberJoined(nick):
-                self._feed.alert("member", f"{nick} has joined the lobby.", "lobby")
-            case events.Announced(events.Announcement(nick, _, None)) if nick != self._inside().nick:
-                self._feed.alert("game", f"{nick} has opened a room.", "lobby")  # the finder tells of Airfix games
-        if line := _line(event):
-            self._chat.add(line)
+            case events.Chat():
+                self._chat.add(
+                    Line(event.text, event.nick, event.kind, event.own, event.mention, event.private_with, event.invite)
+                )
+                return
+            case events.Announced(announcement):
+                self._chat.add(Line(text, own=announcement.nick == nick, invite=announcement.invite))
+            case events.Disconnected() | events.Problem():
+                self._chat.add(Line(reworded(text), kind="problem"))
+            case _:
+                self._chat.add(Line(text))
+        if isinstance(event, events.Entered):
+            self._entered.set()
         self._changed()
 
     def _state(self) -> dict[str, object]:
@@ -137,7 +151,7 @@ class LobbyPanel(Panel):
             "members": lobby.members,
             "announcements": lobby.announcements,
             "announcing": lobby.announcing,
-            "announced_room": self._announced_room if lobby.announcing else "",
+            "announced_room": lobby.announced_room,
         }
 
 
@@ -147,24 +161,3 @@ def _login(place: Place, account: str, password: str, saved: Settings) -> Login 
     if account and not ((login := saved_login(place, saved)) and login.account == account):
         raise CouchlinkError(f"Type the password of {account} on {place.host}, or leave the account empty.")
     return saved_login(place, saved) if account else None
-
-
-def _line(event: events.LobbyEvent) -> Line | None:
-    match event:
-        case events.Entered(channel, nick):
-            return Line(f"You are {nick} in {channel}. Type /help for commands.")
-        case events.Disconnected(reason, seconds):
-            return Line(f"{reason} Trying again in {seconds:.0f} s.", kind="problem")
-        case events.MemberJoined(nick):
-            return Line(f"{nick} has joined.")
-        case events.MemberLeft(nick, reason):
-            return Line(f"{nick} has left{f' ({reason})' if reason else ''}.")
-        case events.MemberRenamed(before, nick):
-            return Line(f"{before} is now {nick}.")
-        case events.Topic(text):
-            return Line(f"Topic: {text}")
-        case events.Announced(events.Announcement(nick, invite, server)):
-            return Line(f"{nick} hosts {f'an Airfix game: {server.name}' if server else 'a room'}.", invite=invite)
-        case events.Problem(text):
-            return Line(reworded(text), kind="problem")
-    return None

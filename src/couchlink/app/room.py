@@ -53,10 +53,18 @@ class _Stay:
 
 
 class RoomPanel(Panel):
-    def __init__(self, feed: Feed, preferences: Preferences, hubs: HubsPanel, on_close: Callable[[str], None]) -> None:
-        """`on_close` is given the code of a room that was left."""
+    def __init__(
+        self,
+        feed: Feed,
+        preferences: Preferences,
+        hubs: HubsPanel,
+        on_invite: Callable[[str], None],
+        on_close: Callable[[str], None],
+    ) -> None:
+        """`on_invite` is given each new invite to the room, and `on_close` that of a room that was left."""
         self.job = Job()
-        self._feed, self._preferences, self._hubs, self._on_close = feed, preferences, hubs, on_close
+        self._feed, self._preferences, self._hubs = feed, preferences, hubs
+        self._on_invite, self._on_close = on_invite, on_close
         self._stay: _Stay | None = None
         self._router = Job()
         self._chat = feed.log("room")
@@ -158,7 +166,7 @@ class RoomPanel(Panel):
                     await inside.companion.run()
                 finally:
                     sampling.cancel()
-                    self._on_close(inside.room.code)
+                    self._on_close(inside.room.invite)
                     await self._router.stop()
         except Exception as error:
             stay.problem = explain(error)
@@ -186,6 +194,8 @@ class RoomPanel(Panel):
                 self._chat.add(Line(reworded(text)))
             case events.ChatLine(name, text):
                 self._hear_chat(name, text, stay.session)
+            case events.RoomOpened(invite):
+                self._on_invite(invite)
             case events.Ready(address):
                 stay.address = address
             case events.Knock(_, name):

@@ -82,7 +82,7 @@ def command(players: int, stall_seconds: float, multiserver_clients: bool, outpu
             await service.open(opened)
             stack.callback(output.say, "The hub has stopped.")
             _announce(service, output)
-            on_typed_line(obey)
+            on_typed_line(obey, output.say)
             await service.run()
 
     def obey(line: str) -> None:

@@ -42,14 +42,14 @@ def make_lobby(url: str, options: IrcOptions, finder: Finder, on_event: "Callabl
     """What is not given comes from the settings."""
     # Imported here, so that a scan without a lobby starts sooner.
     from couchlink.lobby.client import Lobby
-    from couchlink.lobby.place import Login, Place, saved_login
+    from couchlink.lobby.place import Login, Place, saved_login, saved_place
     from couchlink.lobby.strangers import parse_range
     from couchlink.system import settings
 
     saved = settings.load()
-    if not (url := url or saved.lobby_url):
+    if not (url or saved.lobby_url):
         raise CouchlinkError("Say which lobby to enter, as in: couchlink lobby ircs://irc.example.org/airfix")
-    place = Place.parse(url)
+    place = Place.parse(url) if url else saved_place(saved)
     if options["account"] and not os.environ.get(PASSWORD):
         raise CouchlinkError(f"Put the password of {options['account']} in the environment variable {PASSWORD}.")
     login = Login(options["account"], os.environ[PASSWORD]) if options["account"] else saved_login(place, saved)

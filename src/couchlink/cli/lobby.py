@@ -15,6 +15,7 @@ from couchlink.cli.irc import IrcOptions, make_lobby, with_irc_options
 from couchlink.cli.output import Output, with_output
 from couchlink.lobby import events
 from couchlink.lobby.typed import obey
+from couchlink.lobby.words import alert, sentence
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.loop import run
 
@@ -26,34 +27,13 @@ def _words(event: events.LobbyEvent) -> str:
         case events.Chat(nick, text, kind, other, own):
             line = {"message": f"<{nick}> {text}", "action": f"* {nick} {text}", "notice": f"-{nick}- {text}"}[kind]
             return f"(private{f', to {other}' if own else ''}) {line}" if other else line
-        case events.Entered(channel, nick, members):
-            names = ", ".join(members[:NAMES_SHOWN]) + (" and more" if len(members) > NAMES_SHOWN else "")
-            return f"-- You are {nick} in {channel}. Here: {names}. Type to chat, or /help."
-        case events.Disconnected(reason, seconds):
-            return f"-- {reason} Trying again in {seconds:.0f} s."
-        case events.MemberJoined(nick):
-            return f"-- {nick} has joined."
-        case events.MemberLeft(nick, reason):
-            return f"-- {nick} has left{f' ({reason})' if reason else ''}."
-        case events.MemberRenamed(before, nick):
-            return f"-- {before} is now {nick}."
-        case events.Topic(text):
-            return f"-- Topic: {text}"
-        case events.Announced(events.Announcement(nick, invite, server)):
-            how = f"an Airfix game: couchlink airfix {server.address}" if server else f"a room: couchlink join {invite}"
-            return f"-- {nick} hosts {how}"
-        case events.Withdrawn(events.Announcement(nick)):
-            return f"-- {nick}'s announcement has ended."
-        case events.Problem(text):
-            return f"-- {text}"
-    raise TypeError(event)
-
-
-def _rings(event: events.LobbyEvent) -> bool:
-    match event:
-        case events.Chat(mention=True) | events.MemberJoined() | events.Announced(events.Announcement(server=None)):
-            return True
-    return False
+        case events.Entered(members=members):
+            more = f" Here: {', '.join(members[:NAMES_SHOWN])}{' and more' if len(members) > NAMES_SHOWN else ''}."
+        case events.Announced(events.Announcement(_, invite, server)):
+            more = f" To join: couchlink {f'airfix {server.address}' if server else f'join {invite}'}"
+        case _:
+            more = ""
+    return f"-- {sentence(event)}{more}"
 
 
 async def _chat(url: str, announce: str | None, options: IrcOptions, output: Output) -> None:
@@ -72,10 +52,10 @@ async def _chat(url: str, announce: str | None, options: IrcOptions, output: Out
 
     def on_event(event: events.LobbyEvent) -> None:
         nonlocal reading
-        show(event, _words(event), _rings(event))
+        show(event, _words(event), alert(event, lobby.nick) is not None)
         if isinstance(event, events.Entered) and not reading:  # not sooner, so that lines piped in are not lost
             reading = True
-            on_typed_line(on_line)
+            on_typed_line(on_line, lambda text: on_event(events.Problem(text)))
 
     def on_line(line: str) -> None:
         try:

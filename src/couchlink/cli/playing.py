@@ -81,7 +81,7 @@ def stay_in_room(enter: Callable[[Emit], AbstractAsyncContextManager[Session]], 
         async with enter(functools.partial(show, output)) as session:
             output.say(HELP)
             running = asyncio.create_task(session.companion.run())
-            on_typed_line(lambda line: _obey(line, session.companion, running, output))
+            on_typed_line(lambda line: _obey(line, session.companion, running, output), output.say)
             with contextlib.suppress(asyncio.CancelledError):  # /quit or Ctrl+C
                 await running
 

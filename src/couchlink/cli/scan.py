@@ -100,13 +100,13 @@ def _listed(addresses: tuple[str, ...], files: tuple[Path, ...], favourites: boo
 
 
 async def _visit(scan: _Scan, url: str, options: IrcOptions, stay: bool) -> None:
-    from couchlink.lobby import events
+    from couchlink.lobby import events, words
 
     def hear(event: events.LobbyEvent) -> None:
         if isinstance(event, events.Entered) and not stay:
             asyncio.get_running_loop().call_later(LISTEN, lobby.leave)
         elif isinstance(event, events.Disconnected):
-            scan.say(f"{event.reason} Trying again in {event.retry_seconds:.0f} s.")
+            scan.say(words.sentence(event))
         elif isinstance(event, events.Announced) and event.announcement.invite:
             scan.say(f"{event.announcement.nick} has a room: couchlink join {event.announcement.invite}")
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from ipaddress import IPv4Network
 
 from couchlink.airfix.finder import Finder
-from couchlink.airfix.query import Endpoint
 from couchlink.airfix.targets import Target
 from couchlink.lobby.events import Announced, Announcement, LobbyEvent, Withdrawn
 from couchlink.lobby.offers import Offer
@@ -21,27 +20,14 @@ class Board:
         self.announcements: dict[Offer, Announcement] = {}
         self._finder = finder
         self._offers: dict[Offer, str] = {}
-        self._owners: dict[Target, str] = {}
-
-    @property
-    def hosts(self) -> dict[Endpoint, str]:
-        return {server.endpoint: self._owners[target] for target, server in self._finder.found(SOURCE).items()}
 
     def set_members(self, members: list[Member], own_nick: str, now: float) -> None:
         """Announced games come first, then the hosts of those who joined last."""
         self._offers = {member.offer: member.nick for member in reversed(members) if member.offer}
-        announced = {offer: nick for offer, nick in self._offers.items() if isinstance(offer, Target)}
-        others = (member for member in reversed(members) if member.host and member.nick != own_nick)
-        owners = dict(announced)
-
-        def visible() -> Iterable[Target]:  # lazily, so that a huge channel costs no more than the cap
-            for member in others:
-                if target := host_target(member.host):
-                    owners.setdefault(target, member.nick)
-                    yield target
-
-        targets = self.strangers.admit(itertools.chain(announced, visible()), now)
-        self._owners = owners
+        announced = [offer for offer in self._offers if isinstance(offer, Target)]
+        # Lazily, so that a huge channel costs no more than the cap.
+        hosts = (host_target(member.host) for member in reversed(members) if member.host and member.nick != own_nick)
+        targets = self.strangers.admit(itertools.chain(announced, filter(None, hosts)), now)
         self._finder.set_targets(SOURCE, targets, self.strangers.allow)
 
     def review(self) -> list[LobbyEvent]:

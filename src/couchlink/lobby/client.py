@@ -2,28 +2,24 @@
 
 import asyncio
 import contextlib
-import math
 import random
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
 from ipaddress import IPv4Network, ip_address
 from pathlib import Path
 from typing import Literal
 
 from couchlink.airfix.finder import Finder, FinderEvent
-from couchlink.airfix.query import Endpoint
 from couchlink.lobby.board import Board
+from couchlink.lobby.connection import IrcConnection
 from couchlink.lobby.dial import dial, tls_context
 from couchlink.lobby.events import Announcement, Disconnected, LobbyEvent, MemberJoined, MemberRenamed, Problem
 from couchlink.lobby.hosting import Hosting
 from couchlink.lobby.offers import parse_offer
 from couchlink.lobby.place import Login, Place
-from couchlink.lobby.session import Session
 from couchlink.lobby.wire import Broken, Refused, encode
 from couchlink.system.errors import CouchlinkError
 
-HISTORY = 10_000  # events, for a page that is opened late
 FIRST_RETRY, LAST_RETRY = 1.0, 120.0  # seconds; the wait doubles from one to the other
 STEADY = 60.0  # seconds that a connection must last for the wait to start small again
 MAX_UNSENT = 64 * 1024  # bytes that a server may leave unread
@@ -45,34 +41,33 @@ class Lobby:
         allowed_ranges: Iterable[IPv4Network] = (),
     ) -> None:
         self.place = place
-        self.history: deque[tuple[float, LobbyEvent]] = deque(maxlen=HISTORY)  # each with its Unix time
         self._name, self._login = name, login
         self._tls = tls_context(ca_file) if place.tls else None
         self._finder = finder
         self._on_event = on_event
         self._board = Board(finder, allowed_ranges)
         self._hosting = Hosting()
-        self._session: Session | None = None
+        self._connection: IrcConnection | None = None
         self._alarm: asyncio.Timeout | None = None  # ends the wait for the server's next bytes
         self._has_entered = False
         self._left = asyncio.Event()
 
     @property
     def connected(self) -> bool:
-        return self._session is not None and self._session.entered
+        return self._connection is not None and self._connection.entered
 
     @property
     def nick(self) -> str:
         """What the server calls us, which may differ from the name we asked for."""
-        return self._session.nick if self._session else ""
+        return self._connection.nick if self._connection else ""
 
     @property
     def topic(self) -> str:
-        return self._session.topic if self._session else ""
+        return self._connection.topic if self._connection else ""
 
     @property
     def members(self) -> list[str]:
-        members = self._session.roster.members.values() if self._session else ()
+        members = self._connection.roster.members.values() if self._connection else ()
         return sorted((member.nick for member in members), key=str.casefold)
 
     @property
@@ -80,9 +75,9 @@ class Lobby:
         return list(self._board.announcements.values())
 
     @property
-    def hosts(self) -> dict[Endpoint, str]:
-        """Whose game each of the finder's servers is, for those that were found through the lobby."""
-        return self._board.hosts
+    def announced_room(self) -> str:
+        """The invite that we announce, if it is one."""
+        return offer if isinstance(offer := self._hosting.offer, str) else ""
 
     @property
     def announcing(self) -> bool:
@@ -138,7 +133,7 @@ class Lobby:
 
     async def _connect(self) -> None:
         reader, writer = await dial(self.place, self._tls)
-        session = Session(self.place, self._name, self._login, time.monotonic())
+        connection = IrcConnection(self.place, self._name, self._login, time.monotonic())
         try:
             peer = (writer.get_extra_info("peername") or [""])[0]
             if not peer:
@@ -146,28 +141,31 @@ class Lobby:
             if self._login and not self.place.tls and not ip_address(peer).is_loopback:
                 raise Refused("Your password was not sent, as irc:// would show it to others on the way. Use ircs://.")
             self._board.strangers.server_is_at(peer)
-            self._session = session
-            await self._converse(session, reader, writer)
+            self._connection = connection
+            await self._converse(connection, reader, writer)
         finally:
-            self._session = None
+            self._connection = None
             if not writer.is_closing():
                 writer.write(encode("QUIT"))
             writer.close()
             self._hosting.disconnected()
             self._board.set_members([], "", time.monotonic())
-            unsent = [Problem(f"Not sent: {echo.text}") for _, echo in session.outbox.waiting if echo]
-            self._tell([*session.take_events(), *unsent, *self._board.review()])
+            unsent = [Problem(f"Not sent: {echo.text}") for _, echo in connection.queue.waiting if echo]
+            self._tell([*connection.take_events(), *unsent, *self._board.review()])
 
-    async def _converse(self, session: Session, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _converse(
+        self, connection: IrcConnection, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         while True:
-            data = self._step(session, time.monotonic())
+            data = self._step(connection, time.monotonic())
             if writer.is_closing() or writer.transport.get_write_buffer_size() > MAX_UNSENT:
                 raise Broken("The connection to the IRC server was lost.")
             writer.write(data)
-            if self._left.is_set() and not session.outbox.waiting:
+            if self._left.is_set() and not connection.queue.waiting:
                 return
-            deadline = min(session.deadline, self._board.strangers.deadline)
-            deadline = min(deadline, self._hosting.deadline if session.entered else math.inf)
+            deadline = min(connection.deadline, self._board.strangers.deadline)
+            if connection.entered:
+                deadline = min(deadline, self._hosting.deadline, self._hosting.check_at)
             alarm = self._alarm = asyncio.timeout(max(deadline - time.monotonic(), MIN_TIMER))
             try:
                 async with alarm:
@@ -180,33 +178,35 @@ class Lobby:
                 self._alarm = None
             if not data:
                 raise Broken("The IRC server hung up.")
-            session.receive(data, time.monotonic())
+            connection.receive(data, time.monotonic())
 
-    def _step(self, session: Session, now: float) -> bytes:
+    def _step(self, connection: IrcConnection, now: float) -> bytes:
         """Acts on all that has happened, and returns what to send."""
-        events = session.take_events()
-        if session.entered:
+        events = connection.take_events()
+        if connection.entered:
             self._has_entered = True
             for event in events:
                 if isinstance(event, MemberJoined):
-                    self._hosting.greet(session, event.nick, now)
-                elif isinstance(event, MemberRenamed) and event.nick == session.nick:
+                    self._hosting.greet(connection, event.nick, now)
+                elif isinstance(event, MemberRenamed) and event.nick == connection.nick:
                     self._name = event.nick
-            if problem := self._hosting.poll(session, now):
+            if problem := self._hosting.poll(connection, now):
                 events.append(problem)
-        data = session.poll(now)
-        events += session.take_events()
-        if session.roster.changed or now >= self._board.strangers.deadline:
-            session.roster.changed = False
-            self._board.set_members(list(session.roster.members.values()), session.nick, now)
+            if problem := self._hosting.check(self._board.announcements, now):
+                events.append(problem)
+        data = connection.poll(now)
+        events += connection.take_events()
+        if connection.roster.changed or now >= self._board.strangers.deadline:
+            connection.roster.changed = False
+            self._board.set_members(list(connection.roster.members.values()), connection.nick, now)
             events += self._board.review()
         self._tell(events)
         return data
 
-    def _inside(self) -> Session:
-        if self._session is None or not self._session.entered:
+    def _inside(self) -> IrcConnection:
+        if self._connection is None or not self._connection.entered:
             raise CouchlinkError("That was not sent: the lobby is not connected just now.")
-        return self._session
+        return self._connection
 
     def _wake(self) -> None:
         if self._alarm and not self._alarm.expired():
@@ -218,5 +218,4 @@ class Lobby:
 
     def _tell(self, events: list[LobbyEvent]) -> None:
         for event in events:
-            self.history.append((time.time(), event))
             self._on_event(event)

@@ -1,15 +1,17 @@
 """Our own announcement: made only when the user asks, then repeated and told to newcomers. No sockets, no clock."""
 
 import math
+from collections.abc import Container
 from ipaddress import IPv4Address
 
 from couchlink.airfix.targets import Target
+from couchlink.lobby.connection import IrcConnection
 from couchlink.lobby.events import Problem
 from couchlink.lobby.offers import REPEAT, Offer
-from couchlink.lobby.session import Session
 
-ANSWER_WITHIN = 90.0  # seconds; our question may first wait behind a full outbox
-WHEN_BUSY = 20.0  # seconds until newcomers are told all together, when lines are waiting already
+ANSWER_WITHIN = 90.0  # seconds; our question may first wait behind a full queue
+WHEN_BUSY = 20.0  # seconds until newcomers are told all together, when one's notice is waiting already
+CHECK_AFTER = 5.0  # seconds; enough to look a name up and to probe it three times
 
 
 class Hosting:
@@ -18,12 +20,19 @@ class Hosting:
     def __init__(self) -> None:
         self.wanted = False
         self.deadline = math.inf
+        self.check_at = math.inf
         self._given: Offer | None = None  # None: an Airfix game at the address that the server sees
         self._published: Offer | None = None
+        self._untold = False  # the user has asked, and has not seen the line yet
         self._answer_by: float | None = None  # once we have asked the server for our address
 
+    @property
+    def offer(self) -> Offer | None:
+        """The invite or address that the user gave, while it is on offer."""
+        return self._given if self.wanted else None
+
     def want(self, offer: Offer | None) -> None:
-        self.wanted, self._given = True, offer
+        self.wanted, self._given, self._untold = True, offer, True
         self._answer_by, self.deadline = None, -math.inf
 
     def withdraw(self) -> None:
@@ -32,29 +41,41 @@ class Hosting:
     def disconnected(self) -> None:
         self._published, self._answer_by, self.deadline = None, None, -math.inf
 
-    def greet(self, session: Session, nick: str, now: float) -> None:
-        if self._published and self.deadline > now:
-            if session.outbox.waiting:
-                self.deadline = min(self.deadline, now + WHEN_BUSY)
-            else:
-                session.publish(self._published, now, to=nick)
+    def greet(self, connection: IrcConnection, nick: str, now: float) -> None:
+        if self._published and self.deadline > now and not connection.greet(nick, self._published):
+            self.deadline = min(self.deadline, now + WHEN_BUSY)
 
-    def poll(self, session: Session, now: float) -> Problem | None:
-        """Call it whenever anything has happened in a session that has entered."""
+    def check(self, answering: Container[Offer], now: float) -> Problem | None:
+        """Says once if the Airfix game that we have announced is not among those that answer a probe."""
+        if now < self.check_at:
+            return None
+        self.check_at = math.inf
+        if not isinstance(game := self._published, Target) or game in answering:
+            return None
+        return Problem(
+            f"Your game at {game} is announced, but does not answer from here. Others see it only if it answers them: "
+            f"host it in Airfix Dogfighter, and let UDP port {game.port} through your firewall and router."
+        )
+
+    def poll(self, connection: IrcConnection, now: float) -> Problem | None:
+        """Call it whenever anything has happened in a connection that has entered."""
         offer, problem = self._given, None
         if self.wanted and offer is None:
             if self._answer_by is None:
                 self._answer_by = now + ANSWER_WITHIN
-                session.ask_own_address()
-            if session.own_hosts is None and now < self._answer_by:
+                connection.ask_own_address()
+            if connection.own_hosts is None and now < self._answer_by:
                 self.deadline = self._answer_by
                 return None
-            if (offer := _address_among(session.own_hosts or [])) is None:
+            if (offer := _address_among(connection.own_hosts or [])) is None:
                 self.wanted = False
                 problem = Problem("The IRC server does not tell your IPv4 address. Announce the game with its address.")
         offer = offer if self.wanted else None
         if offer != self._published or (offer and now >= self.deadline):
-            session.publish(offer, now)
+            news, self._untold = self._untold or offer != self._published, False
+            connection.publish(offer, now, echo=news)
+            if news:
+                self.check_at = now + CHECK_AFTER
             self._published, self.deadline = offer, now + REPEAT
         if offer is None:
             self.deadline = math.inf

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from ipaddress import IPv6Address
 from urllib.parse import unquote
 
 from couchlink.airfix.targets import parse_target, tidy
 from couchlink.system.errors import CouchlinkError
-from couchlink.system.settings import Settings
+from couchlink.system.settings import Settings, settings_path
 
 MAX_URL = 600  # characters
 MAX_SECRET = 300  # bytes of an account or a password
@@ -43,7 +44,7 @@ class Place:
             raise _unusable("it must name a server and a channel")
         if _BREAKS_A_WORD.search(channel + key) or max(len(channel.encode()), len(key.encode())) > 64:
             raise _unusable("a channel or key has at most 64 letters, and no spaces or commas")
-        host = parts["host"][1:-1] if parts["host"].startswith("[") else parse_target(parts["host"]).host
+        host = _host(parts["host"])
         return cls(host, int(port), tls, channel if channel[0] in "#&" else f"#{channel}", key)
 
 
@@ -62,11 +63,27 @@ class Login:
                 )
 
 
+def saved_place(settings: Settings) -> Place:
+    try:
+        return Place.parse(settings.lobby_url)
+    except CouchlinkError as error:
+        raise CouchlinkError(f"Correct or delete lobby_url in {settings_path()}. {error}") from None
+
+
 def saved_login(place: Place, settings: Settings) -> Login | None:
     """The saved account, for the server that it was saved with and for no other."""
-    if settings.lobby_account and settings.lobby_url and Place.parse(settings.lobby_url).host == place.host:
+    if settings.lobby_account and settings.lobby_url and saved_place(settings).host == place.host:
         return Login(settings.lobby_account, settings.lobby_password)
     return None
+
+
+def _host(text: str) -> str:
+    if not text.startswith("["):
+        return parse_target(text).host
+    try:
+        return str(IPv6Address(text[1:].removesuffix("]")))
+    except ValueError:
+        raise _unusable("only an IPv6 address goes in square brackets") from None
 
 
 def _unusable(cause: str) -> CouchlinkError:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, ip_address
 
-from couchlink.airfix.pacing import Bucket
 from couchlink.airfix.targets import Target, parse_target
 from couchlink.lobby.roster import MAX_MEMBERS
 from couchlink.system.adapters import is_local
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.rate import Allowance
 
 MAX_TARGETS = 256
 NEW_PER_SECOND = 2  # after a first MAX_TARGETS, so that nobody can make us their port scanner
@@ -42,7 +42,7 @@ class Strangers:
         self._ranges = list(ranges)
         self._server_is_private = self._server_is_here = False
         self._admitted: set[Target] = set()
-        self._pace = Bucket(NEW_PER_SECOND, MAX_TARGETS)
+        self._pace = Allowance(MAX_TARGETS, NEW_PER_SECOND)
 
     def server_is_at(self, address: str) -> None:
         self._server_is_private, self._server_is_here = is_local(address), ip_address(address).is_loopback

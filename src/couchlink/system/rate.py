@@ -1,4 +1,6 @@
-"""Rate limits."""
+"""Rate limits. They are told the time."""
+
+import math
 
 
 class Allowance:
@@ -6,8 +8,13 @@ class Allowance:
 
     __slots__ = ("_at", "_burst", "_left", "_rate")
 
-    def __init__(self, burst: float, rate: float, now: float) -> None:
+    def __init__(self, burst: float, rate: float, now: float = -math.inf) -> None:
         self._burst, self._rate, self._left, self._at = burst, rate, burst, now
+
+    @property
+    def ready_at(self) -> float:
+        """From when one can be taken."""
+        return self._at + (1 - self._left) / self._rate
 
     def left(self, now: float) -> float:
         self._left = min(self._burst, self._left + (now - self._at) * self._rate)

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { joinButtons } from "./entering.js";
-import { call, logs, redraw } from "./store.js";
+import { call, logs, redraw, state } from "./store.js";
 import { attempt, button, count, input } from "./widgets.js";
 
 const LINES_AT_ONCE = 150;
@@ -14,27 +14,32 @@ export function colourOf(name) {
   return `c${([...name].reduce((sum, letter) => sum + letter.codePointAt(0), 0) % 8) + 1}`;
 }
 
+// An invite that someone has typed stays; an announced one lasts as long as its announcement.
+function joinable({ invite, own, name }) {
+  if (!invite || own || invite === state.room?.way_in?.invite) return false;
+  return Boolean(name || state.lobby.announcements?.some((offer) => offer.invite === invite));
+}
+
 function row(line, key) {
-  if (!drawn.has(line)) {
+  const join = joinable(line);
+  if (drawn.get(line)?.join !== join) {
     const kind = line.kind ?? "note";
     const text = line.invite ? line.text.replace(line.invite, "(an invite)") : line.text;
-    drawn.set(
-      line,
+    const node = h(
+      "li",
+      { key, class: `is-${kind}${line.mention ? " mention" : ""}` },
+      h("time", clock.format(line.time * 1000)),
       h(
-        "li",
-        { key, class: `is-${kind}${line.mention ? " mention" : ""}` },
-        h("time", clock.format(line.time * 1000)),
-        h(
-          "div",
-          line.private && h("span.tag", line.own ? `to ${line.private}` : "private"),
-          line.name && [h("bdi.who", { class: colourOf(line.name) }, line.name), " "],
-          h("bdi", text),
-          line.invite && h("span.row", joinButtons(line.invite)),
-        ),
+        "div",
+        line.private && h("span.tag", line.own ? `to ${line.private}` : "private"),
+        line.name && [h("bdi.who", { class: colourOf(line.name) }, line.name), " "],
+        h("bdi", text),
+        join && h("span.row", joinButtons(line.invite)),
       ),
     );
+    drawn.set(line, { join, node });
   }
-  return drawn.get(line);
+  return drawn.get(line).node;
 }
 
 /** `name` is "room" or "lobby": both the log and whom to tell. */

@@ -3,18 +3,19 @@
 import math
 from collections import deque
 
-from couchlink.airfix.pacing import Bucket
 from couchlink.lobby.events import Chat
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.rate import Allowance
 
 RATE, BURST = 0.5, 4  # Libera.Chat allows one line in 2 s, after a short burst
 MAX_WAITING = 30  # a minute's worth
 
 
-class Outbox:
+class SendQueue:
     def __init__(self) -> None:
         self.waiting: deque[tuple[bytes, Chat | None]] = deque()  # each with what to show when it has left
-        self._pace = Bucket(RATE, BURST)
+        self._hurried = False  # the first line has jumped the queue
+        self._pace = Allowance(BURST, RATE)
 
     @property
     def deadline(self) -> float:
@@ -26,8 +27,17 @@ class Outbox:
             raise CouchlinkError(f"That was not sent: IRC takes a line every 2 s, and at most {MAX_WAITING} can wait.")
         self.waiting += lines
 
+    def put_first(self, line: bytes) -> bool:
+        """Lets one line at a time jump the queue. False if another has, and is still waiting."""
+        if self._hurried:
+            return False
+        self._hurried = True
+        self.waiting.appendleft((line, None))
+        return True
+
     def take(self, now: float) -> list[tuple[bytes, Chat | None]]:
         due = []
         while self.waiting and self._pace.take(now):
             due.append(self.waiting.popleft())
+            self._hurried = False
         return due

@@ -7,10 +7,10 @@ from irctokens.line import Line
 
 from couchlink.lobby import offers, wire
 from couchlink.lobby.events import Chat, Entered, LobbyEvent, MemberJoined, MemberLeft, MemberRenamed, Problem, Topic
-from couchlink.lobby.outbox import Outbox
 from couchlink.lobby.place import Login, Place
 from couchlink.lobby.registration import Registration
 from couchlink.lobby.roster import Roster
+from couchlink.lobby.sendqueue import SendQueue
 from couchlink.lobby.wire import Broken, Refused, encode, plain
 from couchlink.system.errors import CouchlinkError
 
@@ -34,13 +34,13 @@ _JOIN_REFUSALS = {
 }
 
 
-class Session:
+class IrcConnection:
     def __init__(self, place: Place, name: str, login: Login | None, now: float) -> None:
         self.nick = ""
         self.topic = ""
         self.entered = False
         self.roster = Roster()
-        self.outbox = Outbox()
+        self.queue = SendQueue()
         self.own_hosts: list[str] | None = None  # as the server sees us, once `ask_own_address` has its answer
         self._own_hosts: list[str] = []
         self._place = place
@@ -56,7 +56,7 @@ class Session:
     @property
     def deadline(self) -> float:
         """When `poll` has next something to do."""
-        return min(self._patience, self.outbox.deadline, self.roster.deadline)
+        return min(self._patience, self.queue.deadline, self.roster.deadline)
 
     def receive(self, data: bytes, now: float) -> None:
         """Raises Broken or Refused."""
@@ -72,7 +72,7 @@ class Session:
             self._pinged = True
             self._send("PING", "couchlink")
         self.roster.expire(now)
-        for line, echo in self.outbox.take(now):
+        for line, echo in self.queue.take(now):
             self._urgent.append(line)
             self._events += [echo] if echo else []
         data, self._urgent = b"".join(self._urgent), []
@@ -93,26 +93,30 @@ class Session:
         room = wire.LINE_BYTES - _USER_AND_HOST - len(f"{self.nick}PRIVMSG {target} :{form.format('')}\r\n".encode())
         pieces = [piece for line in text.splitlines() for piece in wire.split(plain(line), room) if piece.strip()]
         echoes = [Chat(self.nick, piece, kind, to, own=True, invite=offers.invite_in(piece)) for piece in pieces]
-        self.outbox.put([(encode("PRIVMSG", target, form.format(echo.text)), echo) for echo in echoes])
+        self.queue.put([(encode("PRIVMSG", target, form.format(echo.text)), echo) for echo in echoes])
 
-    def publish(self, offer: offers.Offer | None, now: float, to: str = "") -> None:
-        """Tells the channel, or one newcomer, what we host."""
+    def publish(self, offer: offers.Offer | None, now: float, *, echo: bool) -> None:
+        """Tells the channel what we host. With `echo`, the line comes back as our own chat when it has left."""
         text = offers.offer_line(offer) if offer else offers.WITHDRAWAL
-        # A notice to the channel would ring everyone's bell; one to a person opens no window.
-        line = encode("NOTICE", to, text) if _is_nick(to) else encode("PRIVMSG", self._channel, text)
-        self.outbox.waiting.append((line, None))
+        shown = Chat(self.nick, text, own=True, invite=offers.invite_in(text)) if echo else None
+        self.queue.waiting.append((encode("PRIVMSG", self._channel, text), shown))
         if own := self.roster.get(self.nick):
             self.roster.set_offer(own, offer, now)
+
+    def greet(self, nick: str, offer: offers.Offer) -> bool:
+        """Tells a newcomer what we host, ahead of any chat, as a scan stays only seconds. False if it cannot."""
+        # A notice to the channel would ring everyone's bell; one to a person opens no window.
+        return _is_nick(nick) and self.queue.put_first(encode("NOTICE", nick, offers.offer_line(offer)))
 
     def rename(self, name: str) -> None:
         if not (nick := wire.as_nick(name)):
             raise CouchlinkError("A nickname on IRC needs letters from A to Z.")
-        self.outbox.put([(encode("NICK", nick), None)])
+        self.queue.put([(encode("NICK", nick), None)])
 
     def ask_own_address(self) -> None:
         """Most servers show us our real address in one of these two answers, even under a cloak."""
         self.own_hosts, self._own_hosts = None, []
-        self.outbox.waiting += [(encode(command, self.nick), None) for command in ("USERHOST", "WHOIS")]
+        self.queue.waiting += [(encode(command, self.nick), None) for command in ("USERHOST", "WHOIS")]
 
     @property
     def _patience(self) -> float:
@@ -221,7 +225,7 @@ class Session:
         if text.startswith("\x01"):
             verb, _, text = text.strip("\x01").partition(" ")
             if verb.upper() != "ACTION":
-                return  # answers would tell strangers about this computer, and let them fill our outbox
+                return  # answers would tell strangers about this computer, and let them fill our queue
             kind = "action"
         text = plain(text)
         if (member := self.roster.get(nick)) and ((offer := offers.read_offer(text)) or text == offers.WITHDRAWAL):

@@ -1,0 +1,43 @@
+"""Which announcement follows the player's room, without a browser."""
+
+import asyncio
+
+import pytest
+
+from couchlink.app.airfix import AirfixPanel
+from couchlink.app.feed import Feed
+from couchlink.app.lobby import LobbyPanel
+from couchlink.app.preferences import Preferences
+from couchlink.link.address import HubAddress
+from couchlink.link.invite import Invite
+
+OLD, NEW = (str(Invite(HubAddress((host,), pin=bytes(32)), "ABCDEF")) for host in ("127.0.0.8", "127.0.0.9"))
+
+
+@pytest.fixture
+async def lobby(irc):
+    feed = Feed()
+    preferences = Preferences(feed)
+    airfix = AirfixPanel(feed, preferences)
+    lobby = LobbyPanel(feed, preferences, airfix)
+    await lobby.connect(irc.url)
+    await asyncio.wait_for(lobby._entered.wait(), 30)
+    yield lobby
+    await lobby.job.stop()
+    await airfix.job.stop()
+
+
+async def test_a_typed_announcement_follows_its_room(lobby):
+    await lobby.say(f"/announce {OLD}")
+    lobby.room_changed(NEW)
+    assert lobby._state()["announced_room"] == NEW
+    lobby.room_closed(NEW)
+    assert not lobby._state()["announcing"]
+
+
+async def test_a_room_leaves_a_later_announcement_alone(lobby):
+    await lobby.announce(OLD)
+    await lobby.say("/announce 127.0.0.5")
+    lobby.room_changed(NEW)
+    lobby.room_closed(NEW)
+    assert lobby._state()["announcing"] and not lobby._state()["announced_room"]

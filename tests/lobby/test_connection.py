@@ -1,0 +1,227 @@
+"""The IRC protocol against scripted lines, in virtual time."""
+
+import base64
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from couchlink.airfix.targets import Target
+from couchlink.lobby import offers
+from couchlink.lobby.connection import IrcConnection
+from couchlink.lobby.events import Chat, MemberLeft, MemberRenamed, Problem
+from couchlink.lobby.hosting import WHEN_BUSY, Hosting
+from couchlink.lobby.place import Login, Place
+from couchlink.lobby.wire import Broken, Refused
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.text import printable
+
+PLACE = Place("irc.example", 6697, True, "#air")
+GAME = Target("192.0.2.7")
+
+
+def tell(connection, *lines, now=0):
+    """Feeds the server's lines, and returns ours."""
+    if lines:
+        connection.receive("".join(f"{line}\r\n" for line in lines).encode(), now)
+    return connection.poll(now).decode().split("\r\n")[:-1]
+
+
+def entered(mapping="rfc1459"):
+    connection = IrcConnection(PLACE, "Ann", None, 0)
+    tell(connection, ":s 001 Ann :Hi", f":s 005 Ann CASEMAPPING={mapping} PREFIX=(ov)@+ :ok", ":Ann!u@h JOIN #Air")
+    tell(connection, ":s 353 Ann = #AIR :Ann @+Bob[1]", ":s 366 Ann #air :End")
+    assert connection.take_events()[0].members == ["Ann", "Bob[1]"]
+    return connection
+
+
+@pytest.mark.parametrize("password", ["pässword", "p" * 295])
+def test_sasl(password):
+    connection = IrcConnection(PLACE, "Ann", Login("ann", password), 0)
+    assert tell(connection)[0] == "CAP LS 302"
+    assert tell(connection, ":s CAP * LS * :sasl=PLAIN,EXTERNAL") == []
+    assert tell(connection, ":s CAP * LS :multi-prefix") == ["CAP REQ sasl"]
+    assert tell(connection, ":s CAP * ACK :sasl") == ["AUTHENTICATE PLAIN"]
+    chunks = [line.removeprefix("AUTHENTICATE ") for line in tell(connection, "AUTHENTICATE +")]
+    assert base64.b64decode(chunks[0]) == f"\0ann\0{password}".encode()
+    assert chunks[1:] == (["+"] if len(chunks[0]) == 400 else [])
+    assert tell(connection, ":s 903 Ann :ok", ":s 001 Ann :Hi") == ["CAP END", "JOIN #air"]
+
+
+@pytest.mark.parametrize("line", [":s 904 Ann :no", ":s CAP * LS :other", ":s CAP * NAK :sasl", ":s 001 Ann :Hi"])
+def test_without_the_log_in_that_was_asked_for_we_do_not_enter(line):
+    with pytest.raises(Refused):
+        tell(IrcConnection(PLACE, "Ann", Login("ann", "wrong"), 0), line)
+
+
+def test_refused_nicknames_end_in_a_message():
+    connection = IrcConnection(PLACE, "Ann", None, 0)
+    tell(connection)
+    assert tell(connection, ":s 433 * Ann :taken") == ["NICK Ann_"]
+    assert tell(connection, ":s 432 * Ann_ :invalid")[0].startswith("NICK Pilot")
+    with pytest.raises(Refused, match="Choose another"):
+        tell(connection, *[":s 433 * x :taken"] * 8)
+
+
+@pytest.mark.parametrize(("mapping", "events"), [("rfc1459", [MemberLeft("Bob[1]", "bye")]), ("ascii", [])])
+def test_case_mapping(mapping, events):
+    connection = entered(mapping)
+    tell(connection, ":BOB{1}!u@h QUIT :bye")
+    assert connection.take_events() == events
+
+
+def test_what_is_heard(invite):
+    connection = entered()
+    said = ["#air :\x0304,01hi\x0f \x02ANN\x02!", "#air :planning", "#air :\x01ACTION waves\x01", f"ann :{invite}"]
+    assert (
+        tell(connection, *(f":Cy!u@h PRIVMSG {line}" for line in [*said, "Ann :\x01VERSION\x01", "#else :Ann"])) == []
+    )
+    tell(connection, ":NickServ!u@h NOTICE Ann :\x1b[2J", ":s 404 Ann #air :Moderated", ":Ann!u@h NICK Anna")
+    assert connection.take_events() == [
+        Chat("Cy", "hi ANN!", mention=True),
+        Chat("Cy", "planning"),
+        Chat("Cy", "waves", "action"),
+        Chat("Cy", invite, private_with="Cy", mention=True, invite=invite),
+        Chat("NickServ", "\ufffd[2J", "notice", "NickServ"),
+        Problem("#air: Moderated"),
+        MemberRenamed("Ann", "Anna"),
+    ]
+    assert connection.nick == "Anna"
+
+
+def test_being_kicked_is_final():
+    with pytest.raises(Refused, match="removed by Op: shoo"):
+        tell(entered(), ":Op!u@h KICK #air ann :shoo")
+
+
+@given(st.text() | st.text("a \r\n\0\x01😀", min_size=20).map(lambda text: text[:20] + "😀" * 300), st.booleans())
+def test_typed_text_is_only_ever_chat(text, action):
+    connection = entered()
+    connection.say(text, kind="action" if action else "message")
+    for line in [line for now in range(0, 60, 2) for line in tell(connection, now=now)]:
+        assert line.startswith("PRIVMSG #air ") and len(f":Ann!{'u' * 12}@{'h' * 64} {line}\r\n".encode()) <= 512
+        assert line.count("\x01") == 2 * action and not set(line) & set("\r\n\0")
+
+
+@pytest.mark.parametrize("nick", ["#else", "a,b", "a b", ":a", "a\r\nQUIT", "$*"])
+def test_a_private_message_goes_to_one_person(nick):
+    with pytest.raises(CouchlinkError, match="not a nickname"):
+        entered().say("hi", to=nick)
+
+
+WORDS = st.sampled_from(["Ann", "#air", "Bob[1]", "", ":", "\x1b]0;x\x07", "+", "LS", "x" * 600]) | st.text(max_size=5)
+COMMANDS = "PING JOIN PART QUIT KICK NICK TOPIC PRIVMSG NOTICE CAP 001 005 302 318 332 352 353 366 378 401 433"
+
+
+@given(st.booleans(), st.lists(st.tuples(WORDS, st.sampled_from(COMMANDS.split()), st.lists(WORDS, max_size=7))))
+def test_nothing_from_a_server_crashes_us_or_reaches_the_terminal(inside, lines):
+    connection = entered() if inside else IrcConnection(PLACE, "Ann", None, 0)
+    try:
+        tell(connection, *(f":{source} {command} {' '.join(params)}" for source, command, params in lines))
+    except (Broken, Refused) as error:
+        assert str(error) == printable(str(error))
+    texts = [getattr(event, name) for event in connection.take_events() for name in event.__struct_fields__]
+    texts += [member.nick for member in connection.roster.members.values()]
+    assert all(text == printable(text) for text in texts if isinstance(text, str))
+
+
+def test_chat_is_paced_but_a_pong_is_not():
+    connection = entered()
+    connection.say("\n".join("abcdef"))
+    assert len(tell(connection)) == len(connection.take_events()) == 4
+    assert tell(connection, "PING :x", now=1) == ["PONG x"] and connection.deadline == 2
+    assert tell(connection, now=2) == ["PRIVMSG #air e"]
+    with pytest.raises(CouchlinkError, match="not sent"):
+        connection.say("x\n" * 30)
+    assert len(connection.queue.waiting) == 1
+
+
+def test_a_silent_server_is_pinged_and_then_given_up():
+    connection = entered()
+    assert tell(connection, now=connection.deadline) == ["PING couchlink"]
+    with pytest.raises(Broken, match="does not answer"):
+        tell(connection, now=connection.deadline)
+
+
+def test_an_offer_comes_from_a_member_follows_their_name_and_expires():
+    connection, line = entered(), offers.offer_line(GAME)
+    tell(connection, f":Bob[1]!u@h PRIVMSG #air :{line}", f":Out!u@h NOTICE Ann :{line}", ":Bob[1]!u@h NICK Rob")
+    tell(connection, "PING x", now=offers.LIFETIME - 1)
+    assert [(member.nick, member.offer) for member in connection.roster.members.values()] == [
+        ("Ann", None),
+        ("Rob", GAME),
+    ]
+    tell(connection, now=connection.deadline)
+    assert connection.roster.get("Rob").offer is None
+
+
+def test_hosting_says_nothing_unasked_then_repeats_greets_and_withdraws():
+    connection, hosting, line = entered(), Hosting(), offers.offer_line(GAME)
+
+    def step(now, *lines):
+        sent = tell(connection, ":s PONG x", *lines, now=now)
+        assert hosting.poll(connection, now) is None
+        return sent + tell(connection, now=now)
+
+    hosting.greet(connection, "Cy", 0)
+    assert step(0) == []
+    hosting.want(None)
+    assert step(1) == ["USERHOST Ann", "WHOIS Ann"]
+    answers = ":s 302 Ann :Ann=+u@cloak/ann", ":s 378 Ann Ann :is connecting from *@7.2.0.192.isp.example 192.0.2.7"
+    assert step(2, *answers, ":s 318 Ann Ann :End") == [f"PRIVMSG #air :{line}"]
+    assert step(100) == [] and step(hosting.deadline) == [f"PRIVMSG #air :{line}"]
+    for nick in "Cy", "Di", "Ed":
+        hosting.greet(connection, nick, 300)
+    assert step(300) == [f"NOTICE Cy :{line}"] and step(300 + WHEN_BUSY) == [f"PRIVMSG #air :{line}"]
+    hosting.withdraw()
+    assert step(400) == [f"PRIVMSG #air :{offers.WITHDRAWAL}"] and step(2000) == []
+
+
+def test_a_cloak_is_never_announced_as_an_address():
+    connection, hosting = entered(), Hosting()
+    hosting.want(None)
+    hosting.poll(connection, 0)
+    tell(
+        connection, ":s 302 Ann :Ann=+u@cloak.example", ":s 338 Ann Ann 255.255.255.255 :actual", ":s 318 Ann Ann :End"
+    )
+    assert "with its address" in hosting.poll(connection, 0).text
+    assert tell(connection) == [] and not hosting.wanted
+
+
+def test_a_server_that_never_tells_our_address_is_not_waited_for_silently():
+    connection, hosting = entered(), Hosting()
+    hosting.want(None)
+    assert hosting.poll(connection, 0) is None
+    assert "with its address" in hosting.poll(connection, hosting.deadline).text
+
+
+def announcing():
+    connection, hosting = entered(), Hosting()
+    hosting.want(GAME)
+    hosting.poll(connection, 0)
+    tell(connection)
+    return connection, hosting
+
+
+def test_a_newcomer_is_told_ahead_of_waiting_chat_and_one_at_a_time():
+    connection, hosting = announcing()
+    connection.say("\n".join("abcdef"))
+    tell(connection)
+    for nick in "Cy", "Di":
+        hosting.greet(connection, nick, 1)
+    assert tell(connection, now=4) == [f"NOTICE Cy :{offers.offer_line(GAME)}", "PRIVMSG #air d"]
+
+
+def test_an_announcement_is_shown_to_its_host_but_its_repeats_are_not():
+    connection, hosting = announcing()
+    assert connection.take_events() == [Chat("Ann", offers.offer_line(GAME), own=True)]
+    hosting.poll(connection, offers.REPEAT)
+    assert len(tell(connection, ":s PONG x", now=offers.REPEAT)) == 1 and connection.take_events() == []
+
+
+def test_a_host_is_told_once_that_their_game_does_not_answer():
+    _, hosting = announcing()
+    assert hosting.check([], 1) is None
+    assert "192.0.2.7 is announced, but does not answer" in hosting.check([], hosting.check_at).text
+    assert hosting.check([], 100) is None
+    assert announcing()[1].check([GAME], 100) is None
