@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from couchlink.companion.router import LABEL, LEASE_SECONDS, MAX_REPLY_BYTES, Router, RouterError
+from couchlink.companion.router import Router
+from couchlink.companion.router_discovery import MAX_REPLY_BYTES
+from couchlink.companion.router_mappings import LABEL, LEASE_SECONDS, RouterError
 from couchlink.system.adapters import is_local
 from rig.gateway import Gateway, Mapping
 
