@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from couchlink.airfix import favourites
-from couchlink.airfix.favourites import Favourites, parse_list
+from couchlink.airfix import addresslist
+from couchlink.airfix.addresslist import parse_list
+from couchlink.airfix.favourites import Favourites
 from couchlink.airfix.targets import Target, parse_target
 from couchlink.system.errors import CouchlinkError
 
@@ -93,7 +94,7 @@ def test_any_bytes_give_a_list_or_a_message(data):
 
 def test_limits():
     with pytest.raises(CouchlinkError, match="larger than 8 MB"):
-        parse_list(b" " * (favourites.MAX_BYTES + 1))
+        parse_list(b" " * (addresslist.MAX_BYTES + 1))
     with pytest.raises(CouchlinkError, match="100,000 lines"):
         parse_list(b"a\n" * 100_001)
     assert parse_list(b"?\n" * 150).problems[100:] == ["ips.txt: 50 more lines are not addresses."]
@@ -125,3 +126,24 @@ def test_import_adds_what_is_new_with_its_remarks():
     result = Favourites().import_list("192.0.2.7\n?\ngame.example.org # Zoë\n".encode("utf-16"))
     assert result.targets == TARGETS[1:2] and "line 2" in result.problems[0]
     assert Favourites().path.read_bytes() == "192.0.2.7\r\ngame.example.org  # Zoë\r\n".encode()
+
+
+def test_an_end_of_file_mark_hides_no_address():
+    assert parse_list(b"192.0.2.7\r\n\x1agame.example.org\r\n").targets == TARGETS[:2]
+    assert "one address on each line" in parse_list(b"192.0.2.7\x1a192.0.2.8").problems[0]
+
+
+@pytest.mark.parametrize("line", ["127.0.0.9; 127.0.0.5", "Ann;127.0.0.5\r\n", 'Ann;UK;"127.0.0.5:1";x'])
+def test_an_address_after_a_semicolon_is_reported(line):
+    result = parse_list(line.encode())
+    assert result.targets == [] and "line 1: the address after ;" in result.problems[0]
+
+
+def test_an_address_in_a_real_remark_is_not():
+    result = parse_list(b"; 127.0.0.5\n192.0.2.7 ; was 127.0.0.5\ngame.example.org # old; 127.0.0.5\n")
+    assert (result.targets, result.problems) == (TARGETS[:2], [])
+
+
+def test_import_keeps_every_kind_of_remark_byte_for_byte():
+    Favourites().import_list(b"127.0.0.1 ; a\n127.0.0.2 // b # c\n127.0.0.3 # Zo\xeb\x1a")
+    assert Favourites().path.read_bytes() == b"127.0.0.1  # a\r\n127.0.0.2  # b # c\r\n127.0.0.3  # Zo\xeb\r\n"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from couchlink.doctor import memory, processes
+from couchlink.doctor import examine, memory
 from couchlink.doctor.folder import check_folder, check_settings
 from couchlink.doctor.game import check_game, check_wine, loaded_at
 from couchlink.doctor.hub import check_hub
@@ -19,6 +19,7 @@ from couchlink.hub.identity import own_identity
 from couchlink.hub.server import HubServer
 from couchlink.link.address import HubAddress
 from couchlink.link.invite import Invite
+from couchlink.system import processes, settings
 from rig.commands import Command
 from rig.player import HAS_PROCESS_RAM, ProcessRam
 from rig.standin import GREETING, RAM_END, RAM_START, StandIn
@@ -172,3 +173,10 @@ def test_the_command_tells_blocked_udp_by_its_exit_code(home):
                 assert found["hub: UDP"]["status"] == ("failed" if code else "ok")
                 assert found["hosting: TCP"]["status"] == ("warning" if host is there else "ok")
                 assert host is there or found["hub: TCP"]["ping_ms"] >= 40
+
+
+async def test_the_port_in_the_settings_is_the_one_checked(monkeypatch):
+    settings.update(host_port=4567)
+    monkeypatch.setattr(examine, "check_ports", lambda _game_port, link_port, _adapters: [link_port])
+    async with contextlib.aclosing(examine.examine(None, None)) as findings:
+        assert [await anext(findings) for _ in range(3)][-1] == 4567

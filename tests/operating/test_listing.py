@@ -76,10 +76,15 @@ def test_the_largest_listing_fits_a_frame_and_is_shared_fairly():
     assert (sum(sizes), min(sizes), max(sizes)) == (MAX_LISTED, 3, 8)
 
 
-@pytest.mark.parametrize("inward", ["127.0.0.1", "192.168.1.1:80", "router.lan", "localhost", "127.1", "0x7f.0.0.1"])
+@pytest.mark.parametrize("inward", ["127.0.0.1", "192.168.1.1:80", "router.lan", "localhost"])
 def test_a_public_hub_cannot_refer_a_player_into_the_home_network(inward):
     assert dial.referred(inward, HubAddress(("hub.example.org",))) is None
     assert dial.referred(inward, HubAddress(("192.168.1.9",))) == HubAddress.parse(inward)
+
+
+@pytest.mark.parametrize("disguised", ["127.1", "0x7f.0.0.1", "0177.0.0.1", "2130706433"])
+def test_a_disguised_address_is_no_referral(disguised):
+    assert dial.referred(disguised, HubAddress(("hub.example.org",))) is None
 
 
 @given(st.text())

@@ -1,73 +1,12 @@
-"""Lists of addresses in the old tool's `ips.txt` form, and the one that holds the user's favourites."""
+"""The list that holds the user's favourite addresses."""
 
-import json
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from couchlink.airfix.targets import Target, parse_target, tidy
+from couchlink.airfix.addresslist import MAX_BYTES, MAX_LINES, AddressList, Document, read_bytes
+from couchlink.airfix.targets import Target
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.files import home, write_atomically
-
-MAX_BYTES = 8 * 1024 * 1024  # room for MAX_LINES addresses in UTF-16, with remarks
-MAX_LINES = 100_000  # a scan of so many takes over two minutes
-MAX_PROBLEMS = 100  # bad lines reported one by one; the rest are counted
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_REMARK = re.compile(r"[#;\x1a]|(?<!:)//")  # 1A is the end-of-file mark that `copy a+b` leaves
-
-
-@dataclass
-class AddressList:
-    targets: list[Target] = field(default_factory=list)  # each once, in the file's order
-    problems: list[str] = field(default_factory=list)  # each names its line
-
-
-class _Document:
-    """A list's lines as they were written, so that an edit leaves the others alone."""
-
-    def __init__(self, data: bytes, name: str) -> None:
-        if len(data) > MAX_BYTES:
-            raise CouchlinkError(f"{name} is larger than {MAX_BYTES >> 20} MB, so it is not a list of addresses.")
-        self.encoding = json.detect_encoding(data)  # the standard library's reader of UTF-8, -16 and -32 marks
-        try:
-            # Remarks in a Windows code page pass through as escapes, and are written back as they were.
-            text = data.decode(self.encoding, "surrogateescape")
-        except UnicodeError:
-            raise CouchlinkError(f"{name} is not a text file, or is cut short. Save it as UTF-8 text.") from None
-        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-            raise CouchlinkError(f"{name} has more than {MAX_LINES:,} lines. Split it.")
-        self.lines: list[str] = _LINE.findall(text)
-        self.targets: dict[int, Target] = {}  # by line, counted from 0
-        self.problems: list[str] = []
-        for index, line in enumerate(self.lines):
-            try:
-                if tidy(typed := _REMARK.split(line, maxsplit=1)[0]):
-                    self.targets[index] = parse_target(typed.strip())
-            except CouchlinkError as error:
-                self.problems.append(f"{name}, line {index + 1}: {error}")
-        if (more := len(self.problems) - MAX_PROBLEMS) > 0:
-            self.problems[MAX_PROBLEMS:] = [f"{name}: {more:,} more lines are not addresses."]
-
-    def as_list(self) -> AddressList:
-        return AddressList(list(dict.fromkeys(self.targets.values())), self.problems)
-
-
-def parse_list(data: bytes, name: str = "ips.txt") -> AddressList:
-    return _Document(data, name).as_list()
-
-
-def read_list(path: Path) -> AddressList:
-    return parse_list(read_bytes(path), str(path))
-
-
-def read_bytes(path: Path) -> bytes:
-    """As much of a list as is needed to use it, or to refuse it for its size."""
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise CouchlinkError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 class Favourites:
@@ -81,16 +20,15 @@ class Favourites:
 
     def add(self, targets: Iterable[Target]) -> list[Target]:
         """Returns those that were not there yet."""
-        return self._append({target: str(target) for target in targets})
+        return self._append(dict.fromkeys(targets, ""))
 
     def import_list(self, data: bytes, name: str = "ips.txt") -> AddressList:
         """Adds the addresses of another list. Returns those that were new, and that list's bad lines."""
-        other = _Document(data, name)
-        lines: dict[Target, str] = {}
+        other = Document(data, name)
+        remarks: dict[Target, str] = {}
         for index, target in other.targets.items():
-            remark = other.lines[index].partition("#")[2].strip().encode(errors="replace").decode()
-            lines.setdefault(target, f"{target}  # {remark}" if remark else str(target))
-        return AddressList(self._append(lines), other.problems)
+            remarks.setdefault(target, other.remark(index))
+        return AddressList(self._append(remarks), other.problems)
 
     def remove(self, targets: Iterable[Target]) -> list[Target]:
         """Returns those that were there."""
@@ -102,6 +40,7 @@ class Favourites:
         return list(dict.fromkeys(found.values()))
 
     def _append(self, wanted: dict[Target, str]) -> list[Target]:
+        """Each target comes with its remark."""
         document = self._open()
         present = set(document.targets.values())
         added = [target for target in wanted if target not in present]
@@ -110,11 +49,14 @@ class Favourites:
             ending = "\n" if lines and lines[0].endswith("\n") and not lines[0].endswith("\r\n") else "\r\n"
             if lines and not lines[-1].endswith(("\r", "\n")):
                 lines[-1] += ending
-            self._save(lines + [wanted[target] + ending for target in added], document.encoding)
+            new = [f"{target}{'  # ' if wanted[target] else ''}{wanted[target]}{ending}" for target in added]
+            if not document.encoding.startswith("utf-8"):  # UTF-16 has no place for a code page's bytes
+                new = [line.encode(errors="replace").decode() for line in new]
+            self._save(lines + new, document.encoding)
         return added
 
-    def _open(self) -> _Document:
-        return _Document(read_bytes(self.path) if self.path.exists() else b"", str(self.path))
+    def _open(self) -> Document:
+        return Document(read_bytes(self.path) if self.path.exists() else b"", str(self.path))
 
     def _save(self, lines: list[str], encoding: str) -> None:
         try:

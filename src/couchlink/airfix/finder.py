@@ -14,6 +14,7 @@ from couchlink.airfix.resolver import Resolver
 from couchlink.airfix.serverlist import GameEvent, ServerList
 from couchlink.airfix.sweep import Sweep
 from couchlink.airfix.targets import Target
+from couchlink.system.adapters import interfaces
 
 INTERVAL = 10.0  # seconds from the end of one refresh to the start of the next
 SWEEPS_AT_ONCE = 8  # each holds three sockets; later newcomers share the next sweep
@@ -51,6 +52,7 @@ class Finder:
 
     def __init__(self, on_event: Callable[[FinderEvent], None], resolver: Resolver | None = None) -> None:
         self.listeners = [on_event]
+        self.name_problems: dict[str, str] = {}  # by name, until it has worked again
         self._resolver = resolver or Resolver()
         self._prober = Prober()
         self._list = ServerList()
@@ -64,7 +66,6 @@ class Finder:
         self._slots = asyncio.Semaphore(SWEEPS_AT_ONCE)
         self._sweep_planned = False
         self._failure: BaseException | None = None
-        self._bad_names: set[str] = set()
         self._news = False
         self._hurry = asyncio.Event()
 
@@ -108,7 +109,7 @@ class Finder:
     def set_lan(self, wanted: bool) -> None:
         """Whether to look on the networks that this computer is attached to. Their source is "lan"."""
         self._lan = wanted
-        targets, self._networks = lan.plan(lan.interfaces() if wanted else [])
+        targets, self._networks = lan.plan([interface for _, interface in interfaces()] if wanted else [])
         self._broadcast_waiting = bool(self._networks)
         self.set_targets("lan", targets)
 
@@ -206,12 +207,12 @@ class Finder:
         except TimeoutError:
             addresses, cause = [], "looking the name up took too long"
         if addresses:
-            self._bad_names.discard(name)
+            self.name_problems.pop(name, None)
         elif known := self._sources[source].endpoints.get(target):  # a failing name server does not end a game
             addresses = [address for address, _ in known]
-        elif self._sources[source].allow is None and name not in self._bad_names:
-            self._bad_names.add(name)
-            self._tell(NameProblem(name, f"{name} was not asked: {cause}."))
+        elif self._sources[source].allow is None and name not in self.name_problems:
+            self.name_problems[name] = f"{name} was not asked: {cause}."
+            self._tell(NameProblem(name, self.name_problems[name]))
         self._ask(sweep, source, target, addresses)
 
     def _ask(self, sweep: Sweep, name: str, target: Target, addresses: list[str]) -> None:

@@ -1,6 +1,5 @@
 """Joins a game: puts its address in the game's address book, then starts the game."""
 
-import contextlib
 import os
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from couchlink.airfix.query import PORT
 from couchlink.airfix.targets import Target
 from couchlink.system import settings
 from couchlink.system.errors import CouchlinkError
-from couchlink.system.files import write_atomically
+from couchlink.system.files import read_bounded, write_atomically
 from couchlink.system.launch import find_program, start_program
 
 PROGRAM = "Dogfighter.exe"
@@ -43,13 +42,9 @@ def join(target: Target, game: str | Path = "", start: bool = True) -> Joining:
 
 
 def _is_running(program: Path) -> bool:
-    import psutil
+    from couchlink.system.processes import running  # psutil is slow to load
 
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):  # it has ended, or will not say
-            if process.name().lower() == program.name.lower():
-                return True
-    return False
+    return next(running(program.name), None) is not None
 
 
 def _user_ini(folder: Path) -> Path:
@@ -64,11 +59,7 @@ def _user_ini(folder: Path) -> Path:
 
 
 def _write_down(ini: Path, host: str) -> None:
-    try:
-        with ini.open("rb") as file:
-            before = file.read(MAX_INI_BYTES + 1)
-    except OSError as error:
-        raise CouchlinkError(f"Cannot read {ini}: {error.strerror}.") from error
+    before = read_bounded(ini, MAX_INI_BYTES)
     if len(before) > MAX_INI_BYTES:
         raise CouchlinkError(f"{ini} is larger than 1 MB, which is not like the game's own. It was not changed.")
     after = with_address(before, host)

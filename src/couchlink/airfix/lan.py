@@ -1,25 +1,11 @@
 """Where to look for games on the networks that this computer is attached to."""
 
-import socket
 from ipaddress import IPv4Interface, IPv4Network
 
 from couchlink.airfix.targets import Target
 from couchlink.system.adapters import is_local
 
 WIDEST_PREFIX = 22  # of a network with more than 1,022 addresses, only our own 254 neighbours are asked one by one
-
-
-def interfaces() -> list[IPv4Interface]:
-    import psutil
-
-    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        IPv4Interface(f"{address.address}/{address.netmask}")
-        for name, addresses in psutil.net_if_addrs().items()
-        for address in addresses
-        if name.partition(":")[0] in up and address.family == socket.AF_INET and address.netmask
-    ]
-    return [interface for interface in found if not interface.ip.is_loopback]
 
 
 def plan(attached: list[IPv4Interface]) -> tuple[list[Target], list[IPv4Network]]:

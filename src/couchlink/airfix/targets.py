@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from couchlink.airfix.query import PORT
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.hosts import DOTTED, parse_host
 from couchlink.system.text import printable
 
 MAX_TYPED = 300  # characters; the longest host name has 253
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")  # these come along from web pages and chats
-_DOTTED = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})")
-_NAME = re.compile(r"(?:(?!-)[a-z0-9_-]{1,63}(?<!-)\.)*(?![0-9]+$|0x[0-9a-f]*$|-)[a-z0-9_-]{1,63}(?<!-)")
 
 
 class Target(NamedTuple):
@@ -22,7 +21,7 @@ class Target(NamedTuple):
 
     @property
     def is_name(self) -> bool:
-        return not _DOTTED.fullmatch(self.host)
+        return not DOTTED.fullmatch(self.host)
 
     def __str__(self) -> str:
         return self.host if self.port == PORT else f"{self.host}:{self.port}"
@@ -58,24 +57,4 @@ def _parse(text: str) -> Target:
         raise ValueError("put one address on each line, and # before any remark")
     if colon and not (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise ValueError("a port is a number from 1 to 65535")
-    return Target(_host(host), int(port) if colon else PORT)
-
-
-def _host(text: str) -> str:
-    try:
-        host = (text if text.isascii() else text.encode("idna").decode()).removesuffix(".")
-    except UnicodeError:
-        host = ""
-    if dotted := _DOTTED.fullmatch(host):
-        numbers = [int(part) for part in dotted.groups()]
-        plain = ".".join(map(str, numbers))
-        if max(numbers) > 255:
-            raise ValueError("each of its numbers must be 255 or less")
-        if any(part[0] == "0" and int(part) > 7 for part in dotted.groups()):
-            raise ValueError(f"Windows reads a number with a leading 0 as octal; write {plain} if you mean that")
-        if numbers[0] == 0 or numbers[0] >= 224:
-            raise ValueError("no single computer has it")
-        return plain
-    if len(host) > 253 or not _NAME.fullmatch(host):
-        raise ValueError("it should look like 192.0.2.7 or game.example.org")
-    return host
+    return Target(parse_host(host), int(port) if colon else PORT)

@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections.abc import Callable
 from typing import TypeVar
 
 from couchlink.airfix import joining
-from couchlink.airfix.favourites import AddressList, Favourites
-from couchlink.airfix.finder import Finder, FinderEvent, NameProblem, Refreshed
+from couchlink.airfix.addresslist import AddressList
+from couchlink.airfix.favourites import Favourites
+from couchlink.airfix.finder import Finder, FinderEvent, Refreshed
+from couchlink.airfix.query import Endpoint
 from couchlink.airfix.serverlist import GameFound
 from couchlink.airfix.targets import Target, parse_target
 from couchlink.app.feed import Feed
@@ -31,7 +34,10 @@ class AirfixPanel(Panel):
         self._targets: list[Target] = []
         self._names: list[str] = []
         self._problems: list[str] = []
-        self._dead_names: dict[str, str] = {}
+        self._saved: set[Target] = set()
+        self._hosts: set[str] = set()
+        self._dead_names: list[str] = []
+        self._last_found: dict[Endpoint, Target] = {}  # names are not looked up while favourites are switched off
         self._asking = {"favourites": False, "lan": False}
         self._opened = False
         self._first_looks: set[asyncio.Task[None]] = set()
@@ -57,6 +63,7 @@ class AirfixPanel(Panel):
     async def sources(self, favourites: bool, lan: bool) -> None:
         if lan != self._asking["lan"]:
             self.finder.set_lan(lan)
+        self._last_found = {} if favourites else self._starred()
         self._asking = {"favourites": favourites, "lan": lan}
         self._ask()
 
@@ -76,7 +83,6 @@ class AirfixPanel(Panel):
     @action
     async def remove(self, address: Typed) -> None:
         target = parse_target(address)
-        self._dead_names.pop(target.host, None)
         await self._edit(lambda: self._favourites.remove([target]))
 
     @action
@@ -100,7 +106,9 @@ class AirfixPanel(Panel):
         self._problems = list(map(printable, saved.problems))
         if saved.targets != self._targets or not self.job.running:
             self._targets = saved.targets
+            self._saved, self._hosts = set(saved.targets), {target.host for target in saved.targets}
             self._ask()
+        self._review_names()
         self._favourites_changed()
         self._changed()
         return result
@@ -129,22 +137,32 @@ class AirfixPanel(Panel):
         match event:
             case GameFound(server, True) if not self._first_looks:
                 self._feed.alert("game", f"New Airfix game: {server.name} ({server.level})", "airfix")
-            case NameProblem(name, text) if len(self._dead_names) < MAX_PROBLEMS:
-                self._dead_names[name] = text
-                self._favourites_changed()
             case Refreshed():
                 self._refreshing = False
+        self._review_names()
         self._changed()
 
+    def _review_names(self) -> None:
+        texts = (text for name, text in self.finder.name_problems.items() if name in self._hosts)
+        if (dead := list(itertools.islice(texts, MAX_PROBLEMS))) != self._dead_names:
+            self._dead_names = dead
+            self._favourites_changed()
+
+    def _starred(self) -> dict[Endpoint, Target]:
+        """The listed games that are favourites, whichever source has found them."""
+        named = self._last_found | {server.endpoint: target for target, server in self.finder.found(SOURCE).items()}
+        listed = (server.endpoint for server in self.finder.servers)
+        pairs = ((place, target) for place in listed for target in (Target(*place), named.get(place)) if target)
+        return {place: target for place, target in pairs if target in self._saved}
+
     def _state(self) -> dict[str, object]:
-        starred = self.finder.found(SOURCE)
         return {
             "servers": self.finder.servers,
-            "starred": [(server.address, server.port, str(target)) for target, server in starred.items()],
+            "starred": [(*place, str(target)) for place, target in self._starred().items()],
             "sources": self._asking,
             "looking": self._refreshing or bool(self._first_looks),
             "problem": self._failure,
         }
 
     def _favourites_state(self) -> dict[str, object]:
-        return {"addresses": self._names, "problems": [*self._problems, *self._dead_names.values()]}
+        return {"addresses": self._names, "problems": [*self._problems, *self._dead_names]}

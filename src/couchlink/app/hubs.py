@@ -7,7 +7,7 @@ from couchlink.app.feed import Feed
 from couchlink.app.panel import Panel, action, explain
 from couchlink.app.preferences import Preferences, Typed
 from couchlink.companion import dial, rooms
-from couchlink.link.address import HubAddress
+from couchlink.link.address import HubAddress, same_hub, saved_key
 from couchlink.link.messages import MAX_HUBS, MAX_KEY
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.settings import Settings
@@ -26,7 +26,7 @@ class HubsPanel(Panel):
         texts = saved.hubs[:MAX_HUBS] if wanted == NEAREST else [text for text in saved.hubs if text == wanted]
         if not texts:
             raise CouchlinkError("That hub is not saved any more. Add it in Settings.")
-        keys = {await reachable(HubAddress.parse(text)): saved.hub_keys.get(text, "") for text in texts}
+        keys = {await reachable(HubAddress.parse(text)): saved_key(text, saved.hub_keys) for text in texts}
         hub = await rooms.nearest(list(keys)) if len(keys) > 1 else next(iter(keys))
         if hub in keys:
             return hub, keys[hub]
@@ -45,15 +45,15 @@ class HubsPanel(Panel):
         def changes(saved: Settings) -> dict[str, Any]:
             if len(hubs := list(dict.fromkeys([*saved.hubs, text]))) > MAX_HUBS:
                 raise CouchlinkError(f"Couchlink keeps {MAX_HUBS} hubs. Remove one first.")
-            return {"hubs": hubs} | ({"hub_keys": saved.hub_keys | {text: key}} if key else {})
+            return {"hubs": hubs} | ({"hub_keys": _keys_but(text, saved) | {text: key}} if key else {})
 
         await self._preferences.change(changes)
 
     @action
     async def remove(self, address: Typed) -> None:
         def changes(saved: Settings) -> dict[str, Any]:
-            keys = {hub: key for hub, key in saved.hub_keys.items() if hub != address}
             left = [hub for hub in saved.hubs if hub != address]
+            keys = saved.hub_keys if any(same_hub(hub, address) for hub in left) else _keys_but(address, saved)
             return {"hubs": left} | ({"hub_keys": keys} if keys != saved.hub_keys else {})
 
         await self._preferences.change(changes)
@@ -71,6 +71,10 @@ class HubsPanel(Panel):
         except CouchlinkError as error:
             self._listings[text] = {"rooms": [], "problem": explain(error)}
         self._changed()
+
+
+def _keys_but(address: str, saved: Settings) -> dict[str, str]:
+    return {hub: key for hub, key in saved.hub_keys.items() if not same_hub(hub, address)}
 
 
 async def reachable(hub: HubAddress) -> HubAddress:

@@ -3,9 +3,9 @@
 import contextlib
 import html
 import os
+import subprocess
 import sys
 import time
-import webbrowser
 from typing import Self
 
 from couchlink.system.errors import CouchlinkError
@@ -49,7 +49,11 @@ class Instance:
 
     def open_browser(self, url: str) -> None:
         """Outside Windows all users can read a command line, so the browser gets a private file that leads on."""
-        webbrowser.open(url if sys.platform == "win32" else self._doorway.as_uri())
+        target = url if sys.platform == "win32" else self._doorway.as_uri()
+        # From a process of its own, because `webbrowser` hands the browser our standard output, which may be JSON.
+        opener = [sys.executable, "-I", "-c", "import sys, webbrowser; webbrowser.open(sys.argv[1])", target]
+        with contextlib.suppress(OSError):  # the address has been printed
+            subprocess.run(opener, stdout=sys.stderr, stderr=subprocess.DEVNULL, check=False)
 
     def _tidy(self) -> None:
         for path in (self._address, self._doorway) if self.is_first else ():

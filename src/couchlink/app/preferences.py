@@ -12,9 +12,9 @@ from couchlink.airfix import joining
 from couchlink.app import folders
 from couchlink.app.feed import Feed
 from couchlink.app.panel import Panel, action, explain
-from couchlink.lf2 import names
-from couchlink.link.address import PORT, HubAddress
-from couchlink.link.messages import Kind
+from couchlink.lf2 import names, wire
+from couchlink.link.address import PORT, HubAddress, saved_key
+from couchlink.link.messages import MAX_HUBS, Kind
 from couchlink.system import settings
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.launch import find_program, start_program
@@ -22,7 +22,7 @@ from couchlink.system.settings import Alert, Settings
 from couchlink.system.text import printable
 
 Typed = Annotated[str, msgspec.Meta(max_length=32 * 1024)]  # a field of the page; the longest holds a pasted message
-PROGRAMS = {"lf2": "lf2.exe", "airfix": joining.PROGRAM}
+PROGRAMS = {"lf2": wire.PROGRAM, "airfix": joining.PROGRAM}
 _SECRET = ("lobby_password", "hub_keys")
 
 
@@ -87,7 +87,7 @@ class Preferences(Panel):
         await self.change(lambda _: {"lobby_account": "", "lobby_password": ""})
 
     @action
-    async def browse(self, path: Typed) -> folders.Listing:
+    async def browse(self, path: Typed) -> folders.Folder:
         return await asyncio.to_thread(folders.listing, path)
 
     @action
@@ -109,7 +109,8 @@ class Preferences(Panel):
     def _state(self) -> dict[str, object]:
         return {
             **{name: value for name, value in msgspec.structs.asdict(self.saved).items() if name not in _SECRET},
-            "keyed_hubs": list(self.saved.hub_keys),
+            "keyed_hubs": [hub for hub in self.saved.hubs[:MAX_HUBS] if saved_key(hub, self.saved.hub_keys)],
+            "programs": PROGRAMS,
             "usual_port": PORT,
             "problem": self._problem,
             "file": printable(str(settings.settings_path())),

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from couchlink.airfix.favourites import Favourites, read_bytes
+from couchlink.airfix.addresslist import read_bytes
+from couchlink.airfix.favourites import Favourites
 from couchlink.airfix.targets import Target, parse_target
 from couchlink.cli.output import Output, with_output
 

@@ -4,8 +4,9 @@ import click
 
 from couchlink.cli.output import Output, with_output
 from couchlink.cli.playing import stay_in_room, with_play_options
+from couchlink.cli.seconds import Seconds
 from couchlink.companion.companion import PlayOptions
-from couchlink.link.address import PORT, HubAddress
+from couchlink.link.address import PORT, HubAddress, saved_key
 from couchlink.session import session
 from couchlink.session.options import HostOptions
 from couchlink.system import settings
@@ -25,14 +26,14 @@ _ONLY_HERE = ("address", "bind", "port", "open_door", "upnp", "stall_seconds")
 @click.option("--port", type=click.IntRange(0, 65535), default=PORT, help="The port for friends' Couchlink.")
 @click.option("--open", "open_door", is_flag=True, help="Admit games that have no code without asking.")
 @click.option("--upnp", is_flag=True, help="Ask the router to let friends in.")
-@click.option("--stall-seconds", type=click.FloatRange(1, 3600), default=30.0, help="Drop a silent player after this.")
+@click.option("--stall-seconds", type=Seconds(1, 3600), default=30.0, help="Drop a silent player after this.")
 @with_output
 @with_play_options
 def command(airfix: bool, hub: str | None, exact_hub: bool, play: PlayOptions, output: Output, **chosen: Any) -> None:
     """Open a room, print its invite, and join it."""
     chosen.update(nearest=not exact_hub, key=chosen["key"].strip(), title=chosen["title"].strip())
     address = HubAddress.parse(hub) if hub else None
-    chosen["key"] = chosen["key"] or settings.load().hub_keys.get(str(address), "")
+    chosen["key"] = chosen["key"] or saved_key(hub or "", settings.load().hub_keys)
     options = HostOptions(kind="airfix" if airfix else "lf2", hub=address, **chosen)
     if hub and any(getattr(options, name) != getattr(HostOptions, name) for name in _ONLY_HERE):
         output.say("--address, --bind, --port, --open, --upnp and --stall-seconds do nothing on someone else's hub.")

@@ -13,6 +13,7 @@ import click
 from couchlink.cli.console import on_typed_line
 from couchlink.cli.output import Output, with_output
 from couchlink.cli.running import run_until_stopped
+from couchlink.cli.seconds import Seconds
 from couchlink.hub import console, limits
 from couchlink.hub.hub import Rules
 from couchlink.hub.key import checked_key
@@ -40,7 +41,7 @@ def _metrics_address(_context: click.Context, _option: click.Parameter, text: st
 @click.option("--address", default="", metavar="ADDR", help="What players dial. Default: each network adapter's.")
 @click.option("--port", type=_PORT, default=PORT, help="The port for companions, TCP and UDP.")
 @click.option("--game-port", type=_PORT, default=wire.PORT, help="For a further hub on one address, with --directory.")
-@click.option("--stall-seconds", type=click.FloatRange(1, 3600), default=30.0, help="Drop a silent player after this.")
+@click.option("--stall-seconds", type=Seconds(1, 3600), default=30.0, help="Drop a silent player after this.")
 @click.option("--multiserver-clients", is_flag=True, help="The games have LF2 Multi Server's DLL: eight can play.")
 @click.option("--certificate", **_FILE, help="A real certificate with its chain, as PEM. Read again when it changes.")
 @click.option("--certificate-key", **_FILE, help="Its private key, unless that is in the same file.")
@@ -62,7 +63,7 @@ def _metrics_address(_context: click.Context, _option: click.Parameter, text: st
 )
 @click.option(
     "--drain-seconds",
-    type=click.FloatRange(0, 86400),
+    type=Seconds(0, 86400),
     default=DRAIN_SECONDS,
     show_default=True,
     help="How long running matches may go on after SIGTERM.",

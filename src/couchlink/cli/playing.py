@@ -18,6 +18,7 @@ from couchlink.companion.game_door import GameOptions
 from couchlink.lf2.match import MAX_DELAY
 from couchlink.lf2.names import pick
 from couchlink.lf2.seats import MAX_AT_ONE_KEYBOARD, describe
+from couchlink.lf2.wire import PROGRAM
 from couchlink.session.session import Session
 from couchlink.system import settings
 from couchlink.system.errors import CouchlinkError
@@ -37,7 +38,7 @@ def with_game_options(command: F) -> Callable[..., None]:
     def wrapper(path: str | None, no_memory: bool, **others: Any) -> None:
         saved = settings.load()
         if path is not None:
-            saved = settings.update(lf2_path="" if path.lower() in ("", "none") else str(find_program(path, "lf2.exe")))
+            saved = settings.update(lf2_path="" if path.lower() in ("", "none") else str(find_program(path, PROGRAM)))
         command(game=GameOptions(saved.lf2_path, saved.game_memory and not no_memory), **others)
 
     return wrapper

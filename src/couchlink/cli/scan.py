@@ -9,7 +9,8 @@ from typing import Unpack
 import click
 import msgspec
 
-from couchlink.airfix.favourites import Favourites, read_list
+from couchlink.airfix.addresslist import read_list
+from couchlink.airfix.favourites import Favourites
 from couchlink.airfix.finder import INTERVAL, Finder, FinderEvent, NameProblem, Refreshed
 from couchlink.airfix.query import Server
 from couchlink.airfix.serverlist import GameEvent, GameFound, GameGone
@@ -17,6 +18,7 @@ from couchlink.airfix.targets import Target, parse_target
 from couchlink.cli import games
 from couchlink.cli.irc import IrcOptions, make_lobby, with_irc_options
 from couchlink.cli.output import Output, with_output
+from couchlink.cli.seconds import Seconds
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.loop import run
 
@@ -121,7 +123,7 @@ async def _visit(scan: _Scan, url: str, options: IrcOptions, stay: bool) -> None
 @click.option("--lan", is_flag=True, help="The networks that this computer is attached to.")
 @click.option("--irc", metavar="URL", help="The members of a lobby, as in ircs://host/channel.")
 @click.option("--watch", is_flag=True, help="Keep looking, and ring for a new game, a change or a game gone.")
-@click.option("--interval", type=click.FloatRange(0.1, 86400), default=INTERVAL, help="Seconds between looks (10).")
+@click.option("--interval", type=Seconds(0.1, 86400), default=INTERVAL, help="Seconds between looks (10).")
 @click.option("--raw", is_flag=True, help="Also print each reply's bytes.")
 @with_irc_options
 @with_output

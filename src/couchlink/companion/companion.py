@@ -84,7 +84,7 @@ class Companion:
     def start_game(self) -> None:
         """Starts LF2 again, as our child: where ptrace is restricted, only such a game can be reached."""
         if not isinstance(self.side, Player) or not self.side.door.options.path:
-            raise CouchlinkError("Couchlink has not been told where LF2 is. Pass --game PATH once.")
+            raise CouchlinkError("Couchlink has not been told where LF2 is. Say so in Settings (--game PATH).")
         if self.side.door.game:
             raise CouchlinkError("Your game is connected already.")
         self.side.door.start_game()

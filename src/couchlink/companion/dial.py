@@ -38,7 +38,8 @@ class TurnedAway(CouchlinkError):
     """The hub has refused us, or let us go."""
 
     def __init__(self, refused: Refused) -> None:
-        super().__init__(printable(refused.text[:500]))
+        advice = " Then save it with the hub in Settings (--key KEY also works)." if refused.cause == "key" else ""
+        super().__init__(printable(refused.text[:500]) + advice)
         self.cause = refused.cause
 
 

@@ -60,7 +60,7 @@ class GameDoor:
     def start_game(self) -> None:
         if self.options.path and self.game is None:
             try:
-                start_program(find_program(self.options.path, "lf2.exe"))
+                start_program(find_program(self.options.path, wire.PROGRAM))
             except CouchlinkError as error:
                 self.driver.notice(f"{error} Or start the game yourself.")
 

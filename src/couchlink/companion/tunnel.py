@@ -1,5 +1,6 @@
 """Carries Airfix Dogfighter's UDP through a room: to the host's game port, and nowhere else."""
 
+import sys
 from collections.abc import Callable
 
 from couchlink.companion.events import Emit, Ready, Step
@@ -10,6 +11,12 @@ from couchlink.system.ports import Address, PortError, UdpSocket
 
 MAX_SOCKETS = 16  # of one guest's game and scans; the least recently used makes way
 MAX_GUESTS = 40
+# Linux lets nobody bind a port on all addresses while it is held on one, whichever of the two came first.
+_ADVICE = "Close Airfix Dogfighter and join again." + (
+    " If the game then cannot open this port itself, it cannot be a room's guest on Linux: dial its host directly."
+    if sys.platform == "linux"
+    else " Start the game after that."
+)
 
 
 class _Tunnel:
@@ -108,7 +115,7 @@ def _bind(addresses: list[str], port: int, on_datagram: Callable[[bytes, Address
     problems = []
     for address in addresses:
         try:
-            return UdpSocket((address, port), on_datagram, "Close Airfix Dogfighter, join the room, then start it.")
+            return UdpSocket((address, port), on_datagram, _ADVICE)
         except PortError as problem:
             problems.append(problem)
     raise problems[0]

@@ -18,7 +18,8 @@ async def examine(hub: str | None, game: str | None) -> AsyncIterator[Finding]:
     finding, saved = check_settings()
     yield finding
     yield check_folder()
-    for finding in list(check_ports(wire.PORT, PORT, adapter_addresses() or ["127.0.0.1"])):
+    port = PORT if saved.host_port is None else saved.host_port
+    for finding in list(check_ports(wire.PORT, port, adapter_addresses() or ["127.0.0.1"])):
         yield finding
     finding, program = check_game(game or saved.lf2_path)
     yield finding

@@ -11,7 +11,6 @@ from couchlink.lf2.memory import At
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.launch import find_program
 
-PROGRAM = "lf2.exe"
 MAX_BYTES = 64 * 1024 * 1024  # looked at; the game has 3.4 MB, and what matters is in the first
 OTHER_VERSION = "It can still play, on seats 5-8 and without input delay. For those, everyone should use LF2 2.0a."
 
@@ -23,7 +22,7 @@ def check_game(path: str) -> tuple[Finding, Path | None]:
         return Finding("game", "skipped", "Couchlink has not been told where LF2 is.", advice), None
     advice = "Name the folder that LF2 is installed in with --game, or install the game again."
     try:
-        program = find_program(path, PROGRAM)
+        program = find_program(path, wire.PROGRAM)
         with program.open("rb") as file:
             greeting = loaded_at(file.read(MAX_BYTES), At.GREETING, len(wire.GREETING))
     except CouchlinkError as error:

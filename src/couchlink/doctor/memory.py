@@ -9,10 +9,10 @@ import psutil
 
 from couchlink.companion.process import open_memory
 from couchlink.doctor.finding import Finding
-from couchlink.doctor.game import OTHER_VERSION, PROGRAM
-from couchlink.doctor.processes import is_couchlink, running
+from couchlink.doctor.game import OTHER_VERSION
 from couchlink.lf2 import wire
 from couchlink.lf2.memory import SPARE_SIZE, At
+from couchlink.system.processes import is_couchlink, running
 
 PTRACE_SCOPE = Path("/proc/sys/kernel/yama/ptrace_scope")
 _UNUSED = At.SPARE + SPARE_SIZE  # by the game, and by a companion that may be playing it just now
@@ -24,7 +24,7 @@ _LET_COUCHLINK_START = "Have Couchlink start the game: give --game FOLDER to hos
 def check_memory(program: Path | None) -> Finding:
     if sys.platform not in ("win32", "linux"):
         return Finding("memory", "warning", "It can be reached only on Windows and Linux.", "Play on seats 5-8.")
-    for pid in running(program.name if program else PROGRAM):
+    for pid in running(program.name if program else wire.PROGRAM):
         finding = try_game(pid, "the running game")
         if psutil.pid_exists(pid):  # else it closed meanwhile, which is no fault
             return finding
@@ -67,7 +67,8 @@ if sys.platform == "win32":
 
     def _denied(text: str, pid: int | None = None) -> Finding:
         advice = (
-            'In the properties of lf2.exe, under Compatibility, turn off "Run this program as an administrator". '
+            f"In the properties of {wire.PROGRAM}, under Compatibility, "
+            'turn off "Run this program as an administrator". '
             "If it is off, allow Couchlink in your antivirus program."
         )
         return Finding("memory", "failed", text, f"{advice} {_COST}")

@@ -9,10 +9,10 @@ import psutil
 
 from couchlink.companion.game_door import GameDoor, GameOptions, LocalGame
 from couchlink.doctor.finding import Finding
-from couchlink.doctor.game import PROGRAM
-from couchlink.doctor.processes import is_couchlink, name_of
+from couchlink.lf2.wire import PROGRAM
 from couchlink.system import ports
 from couchlink.system.ports import PortError
+from couchlink.system.processes import is_couchlink, name_of
 
 
 class _Nobody:
@@ -40,6 +40,9 @@ def check_ports(game_port: int, link_port: int, adapters: Sequence[str]) -> Iter
         cost = "friends without Couchlink cannot join a room on this computer"
         yield _taken("hosting: stock games", "TCP", game_port, cost, error)
 
+    if not link_port:
+        yield Finding("hosting: port", "skipped", "The settings say to take any free one (host_port).")
+        return
     kinds: tuple[Literal["TCP", "UDP"], ...] = ("TCP", "UDP")
     for kind in kinds:
         try:
@@ -49,7 +52,7 @@ def check_ports(game_port: int, link_port: int, adapters: Sequence[str]) -> Iter
                 ports.UdpSocket(("0.0.0.0", link_port), lambda _data, _source: None).close()
             yield Finding(f"hosting: {kind}", "ok", f"{kind} {link_port} is free.")
         except PortError as error:
-            cost = "a room on this computer needs another port (host --port)"
+            cost = "a room on this computer needs another port (--port, or host_port in the settings)"
             yield _taken(f"hosting: {kind}", kind, link_port, cost, error)
 
 

@@ -6,20 +6,18 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.files import read_bounded
 
 POLL_SECONDS = 0.5
 T = TypeVar("T")
 
 
 def read_text(path: Path, what: str, most: int) -> str:
+    data = read_bounded(path, most, f"the {what} {path}")
+    if len(data) > most:
+        raise CouchlinkError(f"The {what} {path} is larger than {most // 1024} KB. Is it the right file?")
     try:
-        with path.open("rb") as file:
-            data = file.read(most + 1)
-        if len(data) > most:
-            raise CouchlinkError(f"The {what} {path} is larger than {most // 1024} KB. Is it the right file?")
         text = data.decode("utf-8-sig")
-    except OSError as error:
-        raise CouchlinkError(f"Cannot read the {what} {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise CouchlinkError(f"The {what} {path}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error

@@ -9,6 +9,7 @@ import enum
 import random
 from collections.abc import Iterable, Sequence
 
+PROGRAM = "lf2.exe"
 PORT = 12345
 SEATS = range(1, 9)
 STOCK_SEATS = range(5, 9)  # all that a game can play unless its memory is changed

@@ -2,16 +2,16 @@
 
 import base64
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.hosts import parse_host
 
 PORT = 12346
 PIN_SIZE = 32  # SHA-256 of the hub's certificate
 MAX_HOSTS = 8
 MAX_HOST_SIZE = 100
-_LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
-_HOST = re.compile(rf"{_LABEL}(?:\.{_LABEL})*")
 _FORM = re.compile(r"([^:/]+)(?::([0-9]{1,5}))?(?:/([a-z2-7]{52})?)?")
 
 
@@ -38,8 +38,14 @@ class HubAddress:
         if not 0 < len(self.hosts) <= MAX_HOSTS or not 0 < self.port < 65536:
             raise BadAddress(f"A hub's address has 1 to {MAX_HOSTS} hosts, and a port from 1 to 65535.")
         for host in self.hosts:
-            if len(host) > MAX_HOST_SIZE or not _HOST.fullmatch(host):
-                raise BadAddress(f"{host[:MAX_HOST_SIZE]!r} is neither an IPv4 address nor a host name.")
+            try:
+                if len(host) > MAX_HOST_SIZE:
+                    raise ValueError("it is too long")
+                if (plain := parse_host(host)) != host:
+                    raise ValueError(f"write it as {plain}")
+            except ValueError as error:
+                shown = repr(host[:MAX_HOST_SIZE])
+                raise BadAddress(f"{shown} is neither an IPv4 address nor a host name: {error}.") from None
 
     @classmethod
     def parse(cls, text: str) -> "HubAddress":
@@ -60,3 +66,16 @@ class HubAddress:
 
     def __str__(self) -> str:
         return self.place + (f"/{to_letters(self.pin)}" if self.pin else "")
+
+
+def same_hub(one: str, other: str) -> bool:
+    """Whether two texts are spellings of one address. The pin counts, so that a key goes to no other hub."""
+    try:
+        return HubAddress.parse(one) == HubAddress.parse(other)
+    except BadAddress:
+        return one == other
+
+
+def saved_key(hub: str, keys: Mapping[str, str]) -> str:
+    """The hub's key among the settings' `hub_keys`, if it has one."""
+    return next((key for text, key in keys.items() if same_hub(text, hub)), "")

@@ -2,7 +2,7 @@
 
 import re
 import socket
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Interface, IPv6Address, ip_address, ip_network
 
 # Spelled out, because `is_private` also counts the ranges for documentation, and changes between Python versions.
 _LOCAL_NETWORKS = tuple(
@@ -32,23 +32,27 @@ def is_local(address: str) -> bool:
     return any(parsed in network for network in _LOCAL_NETWORKS)
 
 
-def adapter_addresses() -> list[str]:
-    """The IPv4 addresses of the adapters that are up, most useful first. Sends nothing.
-
-    Loopback is left out, and so is link-local unless there is no other, as with a bare cable between two computers.
-    """
+def interfaces() -> list[tuple[str, IPv4Interface]]:
+    """Each IPv4 address of the adapters that are up, with its adapter's name, if another computer could dial it."""
     import psutil
 
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
-        (name, IPv4Address(entry.address))
+        (name, IPv4Interface(f"{entry.address}/{entry.netmask or 32}"))
         for name, entries in psutil.net_if_addrs().items()
         for entry in entries
         # Linux lists an adapter's further addresses under names like "eth0:1".
         if entry.family == socket.AF_INET and (name in up or name.partition(":")[0] in up)
     ]
-    found.sort(key=lambda pair: _rank(*pair))
-    usable = [address for _, address in found if not (address.is_loopback or address.is_unspecified)]
+    return [(name, each) for name, each in found if 0 < each.ip.packed[0] < 224 and not each.ip.is_loopback]
+
+
+def adapter_addresses() -> list[str]:
+    """The IPv4 addresses of the adapters that are up, most useful first. Sends nothing.
+
+    Loopback is left out, and so is link-local unless there is no other, as with a bare cable between two computers.
+    """
+    usable = [interface.ip for _, interface in sorted(interfaces(), key=lambda pair: _rank(pair[0], pair[1].ip))]
     best = [address for address in usable if not address.is_link_local] or usable
     return list(dict.fromkeys(map(str, best)))
 

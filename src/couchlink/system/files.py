@@ -1,10 +1,16 @@
-"""Where Couchlink keeps things, and how it writes them."""
+"""Where Couchlink keeps things, and how it reads and writes them."""
 
 import os
 import tempfile
 from pathlib import Path
 
 from couchlink.system.errors import CouchlinkError
+
+
+class Unreadable(CouchlinkError):
+    def __init__(self, name: str, error: OSError) -> None:
+        super().__init__(f"Cannot read {name}: {error.strerror}.")
+        self.missing = isinstance(error, FileNotFoundError)
 
 
 def home() -> Path:
@@ -14,6 +20,15 @@ def home() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("couchlink", appauthor=False)
+
+
+def read_bounded(path: Path, most: int, name: str = "") -> bytes:
+    """At most one byte more than `most`, so that the caller can refuse a larger file. `name` is for the error."""
+    try:
+        with path.open("rb") as file:
+            return file.read(most + 1)
+    except OSError as error:
+        raise Unreadable(name or str(path), error) from error
 
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Starts a Windows game, through Wine where that is needed."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from couchlink.system.errors import CouchlinkError
 
 def find_program(path: str | Path, usual_name: str) -> Path:
     """The game's program, given it or its folder. Takes the quotes that Windows' "Copy as path" adds."""
-    place = Path(str(path).strip().strip('"')).expanduser()
+    place = Path(os.path.expanduser(str(path).strip().strip('"')))
     try:
         if place.is_dir():
             place = next((file for file in place.iterdir() if file.name.lower() == usual_name.lower()), place)

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 
 from couchlink.system.errors import CouchlinkError
-from couchlink.system.files import home, write_atomically
+from couchlink.system.files import Unreadable, home, read_bounded, write_atomically
 
 MAX_BYTES = 256 * 1024  # a full settings file is under 2 KB
 
@@ -25,7 +25,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     airfix_path: Line = ""
     game_memory: bool = True
     hubs: tuple[Line, ...] = ()
-    hub_keys: dict[str, Line] = {}  # by the hub's address as it stands in `hubs`
+    hub_keys: dict[str, Line] = {}  # by the hub's address in any spelling
     host_address: Line = ""  # these three are for rooms that the app hosts on this computer
     host_bind: Line = ""
     host_port: Annotated[int, msgspec.Meta(ge=0, le=65535)] | None = None
@@ -74,18 +74,17 @@ def update(**changes: object) -> Settings:
 def _read() -> str:
     path = settings_path()
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = read_bounded(path, MAX_BYTES)
         if len(data) > MAX_BYTES:
             raise _damaged(f"it is larger than {MAX_BYTES // 1024} KB")
         return data.decode("utf-8-sig")
-    except FileNotFoundError:
-        return ""
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise _damaged(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
-    except OSError as error:
-        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from error
+    except Unreadable as error:
+        if error.missing:
+            return ""
+        raise SettingsError(str(error)) from error
 
 
 def _parse(text: str) -> Settings:

@@ -38,8 +38,8 @@ function playerForm(name, submit, done) {
       input("nickname", { key: nickname, value: nickname, required: true, maxlength: 24, autofocus: !nickname }),
     ),
     h("p.hint", "If you like, say where your games are, and Couchlink starts them for you."),
-    gameField("lf2_path", "Little Fighter 2", "lf2.exe"),
-    gameField("airfix_path", "Airfix Dogfighter", "Dogfighter.exe"),
+    gameField("lf2_path", "Little Fighter 2", state.settings.programs.lf2),
+    gameField("airfix_path", "Airfix Dogfighter", state.settings.programs.airfix),
     submit,
   );
 }

@@ -1,0 +1,57 @@
+"""Options and settings as people mistype them."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from couchlink.app.panel import reworded
+from couchlink.companion.dial import TurnedAway
+from couchlink.link.messages import Refused
+from couchlink.system import settings
+from couchlink.system.errors import CouchlinkError
+from couchlink.system.launch import find_program
+from rig.commands import COUCHLINK, Command
+
+HERE = "--bind", "127.0.0.1", "--port", "0"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("scan", "127.0.0.1", "--watch", "--interval", "nan"), "not a number of seconds"),
+        (("host", *HERE, "--stall-seconds", "nan"), "not a number of seconds"),
+        (("hub", *HERE, "--stall-seconds", "nan"), "not a number of seconds"),
+        (("hub", *HERE, "--drain-seconds", "nan"), "not a number of seconds"),
+        (("hub", *HERE, "--address", "999.1.1.1"), "255 or less"),
+    ],
+)
+def test_a_bad_value_is_refused(arguments, cause):
+    result = subprocess.run([*COUCHLINK, *arguments], input="", capture_output=True, text=True, timeout=30)
+    assert result.returncode == 2 and cause in result.stderr
+
+
+def test_a_tilde_before_no_users_name_is_part_of_the_path():
+    with pytest.raises(CouchlinkError, match="There is no game"):
+        find_program("~Games/LF2", "game.exe")
+
+
+def test_host_finds_a_key_saved_under_another_spelling(home):
+    with Command("hub", *HERE, "--game-port", 0, env=dict(os.environ, COUCHLINK_HUB_KEY="sesame")) as hub:
+        address = hub.event("hub")["address"]
+        settings.update(hub_keys={"not a hub!": "x", address.upper(): "sesame"})
+        with Command("host", "--airfix", "--hub", address, home=home) as host:
+            assert host.event("room")["invite"]
+
+
+def test_a_refusal_names_the_key_option_except_on_the_page():
+    text = str(TurnedAway(Refused(cause="key", text="It needs a key.")))
+    assert "--key" in text and "--" not in reworded(text)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="echo is no program there")
+def test_the_browser_cannot_write_among_the_json_lines():
+    with Command(env=dict(os.environ, BROWSER="echo")) as app:
+        app.said("app-open.html")
+    assert [event["event"] for event in app.events] == ["app"]
