@@ -111,9 +111,7 @@ def _announce(service: Service, output: Output) -> None:
 
 
 def _prepare_for_crowds() -> None:
-    # A full collection stops every match while it runs, so it is kept short and rare.
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    gc.freeze()  # a full collection stops every match while it runs, so it is kept short
     if sys.platform != "win32":
         import resource
 

@@ -90,6 +90,9 @@ class Room:
             self.owner = next((other for other in self.members if not other.stock), None)
             if self.owner:
                 self.say(f"{self.owner.name} now runs the room.")
+        if not self.members:
+            self.chat.clear()  # it is kept only for members who reconnect
+            self._lag = {}
         self.settle(now)
 
     def game_closed(self, member: Member, what: str, now: float) -> None:
