@@ -42,7 +42,7 @@ def carry(kind, players, ping_ms=0, loss=0.0):
 def measure():
     with in_own_network():
         return {
-            "stock games": carry("stock", 4000),
+            "stock games": [carry("stock", 4000) for _ in range(5)],  # the tail varies from run to run
             "companions": carry("companion", 2000),
             "companions at 50 ms and 1% loss": carry("companion", 2000, 50, 0.01),
         }
