@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -80,6 +81,19 @@ def test_host_join_and_replay_reach_real_process_memory(wan, start):
     assert guest.wait() == 0
     host.said("Bob has left")
     assert host.stop() == 0
+
+
+def test_leaving_is_heard_though_its_first_packet_is_lost(wan, start):
+    here, there = wan.add(), wan.add(delay_ms=50)
+    host = start(here, "host")
+    guest = start(there, "join", host.event("room")["invite"], "--name", "Bob")
+    guest.said("Bob is here")
+    there.loss = 1
+    guest.type("/quit")
+    time.sleep(0.5)
+    there.loss = 0
+    assert guest.wait() == 0
+    host.said("Bob has left", 10)
 
 
 def test_two_companions_and_a_hub_share_one_computer(wan, start):

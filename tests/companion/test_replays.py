@@ -28,7 +28,9 @@ def watch(local, path, *, memory=True, fast=False, **game):
 def match(local):
     ann = local.host("Ann", local.hub(), play={"delay": 2})
     bob = local.join("Bob", ann.event("room").invite)
-    players = [ann.game(exchanges=150, hands=random_hands(1, [F1, F3, F6], 0.05)), bob.game()]
+    players = [ann.game(exchanges=150, hands=random_hands(1, [F1, F3, F6], 0.05))]
+    ann.said("Ann has seat 1")
+    players.append(bob.game())
     play(players[0], exchanges=70)
     assert replays.load(replays.stored()[0].path).exchanges >= 30  # it is written as it goes
     return players[0].game, Path(ann.event("end").replay)

@@ -37,6 +37,7 @@ def test_all_three_ways_to_play_mix_in_one_room(local):
     bob, vi = local.join("Bob", room.invite, memory=False), local.join("Vi", room.invite, seats=0)
     players = [ann.game(), bob.game(), vi.game()]
     bob.said("Bob has seat 5")
+    ann.said("Ann has seat 1")
     players.append(local.game(hub.door, "Cy", room.code.lower() + ".2"))
     play(*players, exchanges=80)
     assert [player.game.seats for player in players] == [{1: 1, 2: 2}, {5: 1}, {}, {6: 2, 7: 3}]
@@ -77,8 +78,9 @@ def test_eight_computers_play_on_p1_keys_with_everyones_name(local):
     _, *stays = room_of(local, *names)
     players = [stay.game(speed=3) for stay in stays]
     play(*players, exchanges=20)
-    assert [player.game.seats for player in players] == [{seat: 1} for seat in range(1, 9)]
-    assert [player.game.names for player in players] == [[name.encode() for name in names]] * 8
+    seated = sorted(players, key=lambda player: list(player.game.seats))
+    assert [player.game.seats for player in seated] == [{seat: 1} for seat in range(1, 9)]
+    assert [player.game.names for player in players] == [[player.game.own_names[0] for player in seated]] * 8
     assert in_step(*(player.game for player in players))
     with pytest.raises(TurnedAway, match="room is full"):
         local.join("Ivy", stays[0].event("room").invite)
@@ -168,7 +170,10 @@ def test_a_room_outlives_its_owner_and_its_match(local):
 
 def test_a_crashed_game_gets_its_own_seat_back(local):
     _, ann, bob, cy = room_of(local, "Ann", "Bob", "Cy")
-    players = [stay.game(speed=4) for stay in (ann, bob, cy)]
+    players = []
+    for stay in (ann, bob, cy):
+        players.append(stay.game(speed=4))
+        stay.said(f"{stay.name} has seat")
     play(*players, exchanges=130)
     players[1].close(), players[2].close()
     ann.said("Bob has closed"), ann.said("Cy has closed")

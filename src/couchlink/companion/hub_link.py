@@ -23,6 +23,7 @@ from couchlink.system.rate import Allowance
 STALE_SECONDS = 6.0  # a hub sends the roster every second
 MAX_MOVES = 2  # from hub to hub on the way to a room; one is enough while they agree
 REDIAL_SECONDS = 0.3
+LEAVING_SECONDS = 3.0
 MAX_UNSENT_WORDS = 200  # chat and commands that wait for their turn, or for the WebSocket
 WORDS, WORDS_PER_SECOND = 15, 2  # well under what a hub reads without delay
 
@@ -43,6 +44,7 @@ class HubLink:
         self._udp: UdpSocket | None = None
         self._socket: dial.Socket | None = None
         self._outbox: Outbox | None = None
+        self._reading: asyncio.Task[None] | None = None
         self._unsent: deque[Message] = deque()
         self._words = Allowance(WORDS, WORDS_PER_SECOND, perf_counter())
         self._timer: asyncio.TimerHandle | None = None
@@ -60,7 +62,7 @@ class HubLink:
     async def run(self) -> None:
         """Returns only by raising why the link has ended for good."""
         while True:
-            reading = asyncio.create_task(self._read())
+            self._reading = reading = asyncio.create_task(self._read())
             try:
                 await self._replace_when_down(reading)
             finally:
@@ -94,14 +96,23 @@ class HubLink:
         if self._udp:
             self._udp.close()
             self._udp = None
-        self.tell(Leave())
-        if self._outbox and self._socket:
-            self._outbox.close()
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(1):
-                    await asyncio.wait([self._outbox.task])
-                    await self._socket.close()
-        await self._http.close()
+        try:
+            if self._outbox and self._socket:
+                await self._take_leave(self._socket, self._outbox)
+        finally:
+            await self._http.close()
+
+    async def _take_leave(self, socket: dial.Socket, outbox: Outbox) -> None:
+        """Waits for the hub's answer. Hanging up sooner could lose the message, and freeze the room for the others."""
+        outbox.close()
+        if self._reading:
+            self._reading.cancel()
+        with contextlib.suppress(OSError, RuntimeError, CouchlinkError):  # the timeout, a closed socket, the answer
+            async with asyncio.timeout(LEAVING_SECONDS):
+                await asyncio.wait([outbox.task, *filter(None, [self._reading])])
+                await socket.send_bytes(messages.encode(Leave()))
+                while await dial.receive(socket):
+                    pass
 
     async def _enter(self, request: Open | Join) -> Welcome:
         for _ in range(1 + MAX_MOVES):
