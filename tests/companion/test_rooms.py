@@ -5,7 +5,8 @@ import urllib.request
 import pytest
 
 from couchlink.companion import dial, hub_link
-from couchlink.companion.hub_link import LinkLost, TurnedAway
+from couchlink.companion.dial import TurnedAway
+from couchlink.companion.hub_link import LinkLost
 from couchlink.hub import limits, link_door
 from couchlink.link import line
 from couchlink.link.invite import Invite

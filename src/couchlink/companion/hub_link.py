@@ -8,7 +8,6 @@ from collections.abc import Callable
 from time import perf_counter
 
 from couchlink.companion import dial
-from couchlink.companion.dial import TurnedAway as TurnedAway
 from couchlink.link import messages
 from couchlink.link.address import HubAddress
 from couchlink.link.companion_end import CompanionEnd
