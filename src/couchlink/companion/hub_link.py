@@ -161,7 +161,7 @@ class HubLink:
                         # A way through iroh that has come back is better than a new one, which starts at the relay.
                         if done is not improving and end.way is not Way.PLAIN and not self._is_down(reading, end):
                             connection.abort()
-                        elif await self._resume(connection):
+                        elif await self._resume(connection, end):
                             return
                     if done is improving:
                         dials.add(improving := asyncio.create_task(self._improve(end)))
@@ -172,7 +172,7 @@ class HubLink:
                     self._note_way(end)
                 elif now >= dial_at:
                     dial_at = now + REDIAL_SECONDS
-                    dials.add(asyncio.create_task(self._redial(2 + 4 * end.line.ping_ms / 1000)))
+                    dials.add(asyncio.create_task(self._redial(_patience(end))))
         finally:
             for each in dials:
                 discard(each)
@@ -187,10 +187,11 @@ class HubLink:
         assert self._connection
         end.way = self._connection.way
 
-    async def _resume(self, connection: Connection) -> bool:
-        with contextlib.suppress(dial.HubUnreachable):
-            if isinstance(await self._greet(connection, Resume(self.welcome.token)), Welcome):
-                return True
+    async def _resume(self, connection: Connection, end: CompanionEnd) -> bool:
+        with contextlib.suppress(dial.HubUnreachable, TimeoutError):
+            async with asyncio.timeout(_patience(end)):  # a connection that was made beforehand may be dead too
+                if isinstance(await self._greet(connection, Resume(self.welcome.token)), Welcome):
+                    return True
         connection.abort()
         return False
 
@@ -209,3 +210,8 @@ class HubLink:
             return None
         self._improve_after = min(2 * self._improve_after, RARELY_SECONDS)
         return await self._ways.better(end.way, datagrams=end.path.udp)
+
+
+def _patience(end: CompanionEnd) -> float:
+    """Seconds for a new connection to be made, or answered."""
+    return 2 + 4 * end.line.ping_ms / 1000

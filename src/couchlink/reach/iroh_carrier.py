@@ -4,14 +4,17 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine
 
+from couchlink.link.layout import Way
 from couchlink.link.rendezvous import Rendezvous, host_of
 from couchlink.reach.dial import HubUnreachable
 from couchlink.reach.iroh_connection import IrohConnection
 from couchlink.reach.iroh_endpoint import ALPN, Endpoint, iroh
 from couchlink.reach.iroh_facts import IrohTrouble, IrohUnusable, NoRelayAnswers
 from couchlink.reach.iroh_keys import guest_key
+from couchlink.reach.iroh_standby import Standby
 
 CALL_AGAIN_SECONDS = 1.0  # QUIC's own retries slow down, and a host that comes back should be found at once
+_LOOK_SECONDS = 0.5
 
 
 class IrohCarrier:
@@ -26,6 +29,7 @@ class IrohCarrier:
         self._host, self._held = host, contextlib.ExitStack()
         self._key = guest_key(host.endpoint, self._held)  # for the first endpoint, by whose id the host knows us
         self._spare: asyncio.Task[Endpoint] | None = None  # at a relay already, it saves three round trips
+        self._standby = Standby()  # from the spare endpoint
         self._connections: set[IrohConnection] = set()
         self._chores: set[asyncio.Task[None]] = set()
 
@@ -38,12 +42,12 @@ class IrohCarrier:
             raise
         try:
             async with asyncio.timeout(seconds):
-                inner = await self._call(endpoint)
+                inner = await self._standby.take() or await self._call(endpoint)
                 connection = IrohConnection(inner, await inner.open_bi())
                 self._connections.add(connection)
                 self._key = None
-                self._spare = self._new_endpoint()
-                self._do(self._close_after(connection, endpoint))
+                self._spare, self._standby = self._new_endpoint(), Standby()
+                self._do(self._look_after(connection, endpoint))
                 await connection.tell_version()
         except (TimeoutError, iroh.IrohError) as error:
             raise await self._explain(endpoint) from error
@@ -57,10 +61,13 @@ class IrohCarrier:
         with self._held:
             await asyncio.gather(*self._chores)
 
-    async def _call(self, endpoint: Endpoint) -> iroh.Connection:
-        """At every relay at once, as the host may have moved. Never at its address: an early probe can spoil a port."""
+    def _places(self) -> list[iroh.EndpointAddr]:
+        """Every relay, as the host may have moved. Never its address: an early probe can spoil a port."""
         host = iroh.EndpointId.from_bytes(self._host.endpoint)
-        places = [iroh.EndpointAddr(host, relay, []) for relay in self._host.relays]
+        return [iroh.EndpointAddr(host, relay, []) for relay in self._host.relays]
+
+    async def _call(self, endpoint: Endpoint) -> iroh.Connection:
+        places = self._places()
         calls: set[asyncio.Task[iroh.Connection]] = set()
         try:
             while True:
@@ -89,10 +96,13 @@ class IrohCarrier:
 
         if self._spare:
             self._do(close(self._spare))
-            self._spare = None
+            self._spare, self._standby = None, Standby()
 
-    async def _close_after(self, connection: IrohConnection, endpoint: Endpoint) -> None:
-        await connection.closed
+    async def _look_after(self, connection: IrohConnection, endpoint: Endpoint) -> None:
+        while not (await asyncio.wait([connection.closed], timeout=_LOOK_SECONDS))[0]:
+            spare = self._spare
+            if connection.way is Way.PUNCHED and spare and spare.done() and not spare.exception():
+                await self._standby.keep(spare.result().inner, self._places())
         self._connections.discard(connection)
         await endpoint.close()
 

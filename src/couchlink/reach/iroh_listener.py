@@ -10,6 +10,7 @@ from couchlink.link.rendezvous import Rendezvous
 from couchlink.reach.iroh_connection import IrohConnection, refusing
 from couchlink.reach.iroh_endpoint import Endpoint, iroh
 from couchlink.reach.iroh_keys import host_key
+from couchlink.reach.iroh_standby import KEPT_SECONDS
 
 MAX_CONNECTIONS = 256  # a full room, each guest calling at every relay at once
 HANDSHAKE_SECONDS = 10.0
@@ -56,10 +57,11 @@ class IrohListener:
 
     async def _receive(self, incoming: iroh.Incoming) -> None:
         with contextlib.suppress(TimeoutError, iroh.IrohError), contextlib.ExitStack() as stack:
-            async with asyncio.timeout(HANDSHAKE_SECONDS):
+            async with asyncio.timeout(HANDSHAKE_SECONDS) as limit:
                 inner = await (await incoming.accept()).connect()
                 stack.callback(inner.close, 0, b"")
                 stack.enter_context(refusing(inner, inner.accept_uni))
+                limit.reschedule(asyncio.get_running_loop().time() + KEPT_SECONDS)  # it may be a guest's standby
                 connection = IrohConnection(inner, await inner.accept_bi())
                 await connection.tell_version()
                 version = await connection.hear_version()

@@ -1,0 +1,41 @@
+"""A connection through the relay that is made beforehand, for the moment when a direct path dies.
+
+The relay is reached by TCP, where each lost packet of a handshake would hold up a match for most of a second.
+iroh finishes a handshake in the background, but looks for a direct path only once the connection is taken. So until
+then it stays on the relay, and does not die with the other.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from time import perf_counter
+
+from couchlink.reach.iroh_endpoint import ALPN, iroh
+
+KEPT_SECONDS = 30.0  # by a host, which waits this long for a caller's first word
+_RENEW_SECONDS = KEPT_SECONDS - 10
+_USABLE_SECONDS = KEPT_SECONDS - 5
+_TAKING_SECONDS = 0.25  # one that is ready takes a millisecond
+
+
+class Standby:
+    def __init__(self) -> None:
+        self._call: iroh.Connecting | None = None  # iroh hangs up once nobody holds it
+        self._called_at = 0.0
+
+    async def keep(self, endpoint: iroh.Endpoint, places: Sequence[iroh.EndpointAddr]) -> None:
+        """Call it every few seconds, for as long as one is wanted."""
+        if self._call is None or perf_counter() - self._called_at > _RENEW_SECONDS:
+            self._called_at = perf_counter()
+            with contextlib.suppress(iroh.IrohError):
+                for place in places:  # iroh sends the last call to all of them
+                    self._call = await endpoint.connect_pending(place, ALPN)
+
+    async def take(self) -> iroh.Connection | None:
+        call, self._call = self._call, None
+        if call and perf_counter() - self._called_at < _USABLE_SECONDS:
+            with contextlib.suppress(TimeoutError, iroh.IrohError):
+                async with asyncio.timeout(_TAKING_SECONDS):
+                    connection = await call.connect()
+                    return None if connection.close_reason() else connection
+        return None
