@@ -1,3 +1,6 @@
+import contextlib
+import sys
+
 import pytest
 from hypothesis import settings
 
@@ -27,3 +30,20 @@ def local(home):
 
     with Local() as local:
         yield local
+
+
+@pytest.fixture
+def stack():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def wan(stack):
+    if sys.platform != "linux":
+        pytest.skip("needs Linux")
+    from rig.wan import Wan, can_route
+
+    if not can_route():
+        pytest.skip("needs root, iproute2 and nftables")
+    return stack.enter_context(Wan())

@@ -1,9 +1,7 @@
 """The commands as users run them, each computer a host of the test network. Needs root."""
 
-import contextlib
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,21 +10,6 @@ import pytest
 
 from rig.commands import COUCHLINK, Command, wait_for
 from rig.player import HAS_PROCESS_RAM
-
-
-@pytest.fixture
-def stack():
-    with contextlib.ExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def wan(stack):
-    if sys.platform != "linux" or os.geteuid() or not shutil.which("ip"):
-        pytest.skip("needs root and iproute2")
-    from rig.wan import Wan
-
-    return stack.enter_context(Wan())
 
 
 @pytest.fixture

@@ -1,29 +1,10 @@
-import contextlib
 import importlib.util
-import sys
 
 import pytest
 
 from rig.commands import Command
 from rig.outside import knowing_outside
 from rig.relay import Relay
-
-
-@pytest.fixture
-def stack():
-    with contextlib.ExitStack() as stack:
-        yield stack
-
-
-@pytest.fixture
-def wan(stack):
-    if sys.platform != "linux":
-        pytest.skip("needs Linux")
-    from rig.wan import Wan, can_route
-
-    if not can_route():
-        pytest.skip("needs root, iproute2 and nftables")
-    return stack.enter_context(Wan())
 
 
 @pytest.fixture
