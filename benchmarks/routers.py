@@ -4,8 +4,10 @@ python -m benchmarks.routers [joining] [failures] [real]
 """
 
 import contextlib
+import functools
 import itertools
 import json
+import math
 import os
 import subprocess
 import sys
@@ -21,15 +23,19 @@ from rig.relay import Relay
 from rig.wan import Wan
 
 RUNS = 3
-LINES = ((0, 0.0), (300, 0.05))  # ping and loss
+SIDE_BY_SIDE = 6
+REAL_DEATHS = 5
 SETTLING_SECONDS = 8
+PAUSE_SECONDS = 0.2  # between two frames
+SOONEST_SECONDS = 0.5  # a pause that ends this soon after a death has another cause
+FRAME_COUNT = 0x450B8C
 
 
 @contextlib.contextmanager
-def room(make):
+def room(make, seed=1):
     """Gives a stack, the relay, both computers, their companions, and the seconds from starting `join` until in."""
     with contextlib.ExitStack() as stack:
-        wan = stack.enter_context(Wan())
+        wan = stack.enter_context(Wan(seed))
         relay, places = stack.enter_context(Relay(wan.add(public=True))), make(wan)
 
         def start(place, *arguments):
@@ -51,47 +57,79 @@ def joining():
     return slowest
 
 
-def stall(what, ping, loss):
-    """Seconds from its death until the guest's stand-in game goes on after standing still; 0 if it never does."""
-    with room(lambda wan: (at_home(wan, delay_ms=0), at_home(wan, delay_ms=ping / 2))) as opened:
-        _, relay, (near, far), (_, guest), _ = opened
-        player = [sys.executable, "-m", "rig.player", "127.0.0.1", "--memory", "--fight", "0", "--seconds", "16"]
+def two_homes(wan, ping=0):
+    return at_home(wan, delay_ms=0), at_home(wan, delay_ms=ping / 2)
+
+
+def resumed(frames, cut):
+    """Seconds from `cut` until a game that showed these frames went on after standing still; 0 if it never stood."""
+    if frames[-1] < cut + SOONEST_SECONDS:
+        raise AssertionError("play did not go on")
+    pauses = [after - cut for before, after in itertools.pairwise(frames) if after - before > PAUSE_SECONDS]
+    return round(next((end for end in pauses if end > SOONEST_SECONDS), 0), 2)
+
+
+def on_route(guest, route):
+    seen = len(guest.all("status"))
+    wait_for(lambda: route in [each["route"] for each in guest.all("status")[seen:]], 90, f"never {route}")
+
+
+def stall(what, ping, loss, seed):
+    with room(lambda wan: two_homes(wan, ping), seed) as (_, relay, (near, far), (_, guest), _):
+        player = [sys.executable, "-m", "rig.player", "127.0.0.1", "--memory", "--fight", "0", "--seconds", "12"]
         games = [place.run(player, stdout=subprocess.PIPE) for place in (near, far)]
         far.edge.loss = loss
         guest.running()
-        wait_for(lambda: guest.event("status")["route"] == "direct")
-        time.sleep(3)
+        on_route(guest, "direct")
+        time.sleep(2)
         cut = time.perf_counter()
         relay.kill() if what == "relay" else near.edge.blocked.add(far.edge)
         frames = [when for when, _ in [json.loads(game.communicate()[0]) for game in games][1]["frames"]]
-    if frames[-1] < cut + 5:
+    if frames[-1] < cut + 4:
         raise AssertionError(f"play did not go on after the {what} died")
-    ends = [after - cut for before, after in itertools.pairwise(frames) if after > cut and after - before > 0.2]
-    return round(ends[0], 2) if ends else 0
+    return resumed(frames, cut)
 
 
 def failures():
-    def side_by_side(*how):
-        with ThreadPoolExecutor(RUNS) as pool:
-            return sorted(pool.map(lambda _: stall(*how), range(3 * RUNS)))
+    """With stand-in games, as the guest's sees it."""
+    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+        return {
+            f"{what} dies at {ping} ms, {loss:.0%} loss": sorted(
+                pool.map(functools.partial(stall, what, ping, loss), range(runs))
+            )
+            for what, ping, loss, runs in (
+                ("direct path", 40, 0, 6),
+                ("direct path", 300, 0, 6),
+                ("direct path", 300, 0.05, 24),
+                ("relay", 300, 0.05, 6),
+            )
+        }
 
-    return {
-        f"{what} dies at {ping} ms, {loss:.0%} loss": side_by_side(what, ping, loss)
-        for what, ping, loss in (
-            ("direct path", 40, 0),
-            ("direct path", 300, 0),
-            ("direct path", 300, 0.05),
-            ("relay", 300, 0.05),
-        )
-    }
+
+def watch(games, seconds, enough=math.inf):
+    """As `resumed`, for the later of these real games. Ends early once each has run `enough` frames after a pause."""
+    cut = time.perf_counter()
+    frames, newest = [[cut] for _ in games], [game.int(FRAME_COUNT) for game in games]
+
+    def since_pause(shown):
+        return sum(when > cut + end for when in shown) if shown[-1] > cut + 1 and (end := resumed(shown, cut)) else 0
+
+    while (now := time.perf_counter()) < cut + seconds and min(map(since_pause, frames)) < enough:
+        for index, game in enumerate(games):
+            if (count := game.int(FRAME_COUNT)) > newest[index]:  # a rerun takes it back for a moment
+                frames[index].append(now)
+                newest[index] = count
+        time.sleep(0.01)
+    if min(shown[-1] for shown in frames) < now - 1:
+        raise AssertionError("play did not go on")
+    return max(resumed(shown, cut) for shown in frames)
 
 
 def real(seconds=30):
-    """Two real games in a fight behind home routers, directly and then through the relay."""
+    """Two real games in one fight behind home routers: direct, while their ways die, and through the relay."""
     if "LF2_DIR" not in os.environ:
         return "skipped: LF2_DIR is not set"
-    with room(lambda wan: (at_home(wan, delay_ms=0), at_home(wan, delay_ms=0))) as opened:
-        stack, _, (near, far), companions, _ = opened
+    with room(two_homes) as (stack, relay, (near, far), (host, guest), _):
         games = [stack.enter_context(Game(os.environ["LF2_DIR"], *each)) for each in ((near, "A"), (far, "B"))]
         for game in games:
             game.dial("127.0.0.1")
@@ -101,13 +139,31 @@ def real(seconds=30):
         time.sleep(2)
         start_fight([(game, "P1") for game in games])
         results = {}
-        for ping, loss, cut in (*((*line, False) for line in LINES), (*LINES[-1], True)):
+
+        def feel_at(ping, loss):
             far.edge.delay, far.edge.loss = ping / 2000, loss
-            if cut:
-                near.edge.blocked.add(far.edge)
             time.sleep(SETTLING_SECONDS)
             measured = feel.measure([(games[0], 1), (games[1], 2)], seconds)
-            results[f"{ping} ms, {loss:.0%} loss, {companions[1].event('status')['route']}"] = measured
+            results[f"{ping} ms, {loss:.0%} loss, {guest.event('status')['route']}"] = measured
+
+        feel_at(0, 0)
+        feel_at(300, 0.05)
+        deaths = results["seconds until play resumes when the direct path dies"] = []
+        for _ in range(REAL_DEATHS):
+            near.edge.blocked.add(far.edge)
+            deaths.append(watch(games, 10, enough=10))
+            near.edge.blocked.clear()
+            time.sleep(1)  # until a status tells of the new connection
+            on_route(guest, "direct")
+            time.sleep(3)
+        relay.kill()
+        results["the same when the relay dies under it"] = watch(games, 8)
+        wait_for(lambda: not host.event("room")["internet"])
+        stack.enter_context(relay)
+        wait_for(lambda: host.event("room")["internet"])
+        near.edge.blocked.add(far.edge)
+        on_route(guest, "relayed")
+        feel_at(300, 0.05)
         far.edge.delay = far.edge.loss = 0
         first, second = paused_states(*games)
         if first != second:
