@@ -27,3 +27,8 @@ def test_an_invite_with_nothing_else_is_not_announced():
 
 def test_a_range_that_the_lobby_shares_stays():
     assert for_strangers(invite(PRIVATE), [IPv4Network("26.0.0.0/8")]) == invite(("26.1.2.3",))
+
+
+def test_a_groups_lasting_invite_is_not_announced():
+    with raises_saying("it is a group's own, and would let strangers in for good"):
+        for_strangers(str(Invite(HubAddress(("203.0.113.7",)), "K7M4P9X2", bytes(12), lasting=True)), [])

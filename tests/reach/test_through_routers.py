@@ -13,6 +13,22 @@ from rig.relay import Relay
 
 pytestmark = pytest.mark.usefixtures("relay")
 
+ONE_CALL = """
+import asyncio, sys
+from couchlink.cli import main
+from couchlink.reach.iroh_carrier import IrohCarrier
+from rig.outside import tell_endpoints
+
+async def once(carrier, endpoint, call=IrohCarrier._call):
+    connection = await call(carrier, endpoint)
+    IrohCarrier._call = lambda *_: asyncio.Future()
+    return connection
+
+IrohCarrier._call = once
+tell_endpoints(sys.argv.pop(1))
+main()
+"""
+
 
 @pytest.fixture
 def play(stack):
@@ -61,6 +77,23 @@ def test_play_goes_on_through_the_relay_when_the_direct_path_dies(wan, room, pla
     until(guest, route="relayed")
     assert [player["route"] for player in until(host)["players"] if player["name"] == "Bob"] == ["relayed"]
     assert sum(each["link"] == "down" for each in guest.all("status")) < 8  # iroh alone would take 15 s
+    assert not guest.all("end")
+
+
+def test_the_way_back_to_the_relay_is_ready_and_needs_no_new_call(wan, stack, relay, start, play):
+    """The host is at the first relay, and the guest's Couchlink is made to get through only once."""
+    far = stack.enter_context(Relay(wan.add(delay_ms=60, public=True)))
+    here, there = two_homes(wan, "home", "home")
+    host = start(here, "host", "--relay", relay.url, "--relay", far.url)
+    guest = start(
+        there, "join", host.event("room")["invite"], program=(sys.executable, "-c", ONE_CALL, there.edge.address)
+    )
+    guest.event("ready")
+    play(here, there)
+    for _ in range(2):
+        until(guest, route="direct")
+    here.edge.blocked.add(there.edge)
+    until(guest, route="relayed")
     assert not guest.all("end")
 
 
@@ -171,6 +204,7 @@ def test_an_invite_from_before_a_restart_at_another_address_lets_a_waiting_guest
     host = start(before, *hosting, home=tmp_path)
     invite = host.event("room")["invite"]
     host.stop()
+    (tmp_path / "iroh.key").write_bytes(b"damaged")  # which the invite does not depend on
     guest = start(there, "join", invite, "--name", "Bob")
     assert guest.event("away")["kind"] == "host_silent"
     start(after, *hosting, home=tmp_path).event("ready")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from couchlink.link.admission import new_deed
 from couchlink.rooms import limits
 from couchlink.rooms.facts import Because
+from couchlink.rooms.gate import TURN_SECONDS
 from couchlink.rooms.greeting import Join, Open, Refusal
 from couchlink.rooms.invites import Invites
 from couchlink.rooms.lf2 import Lf2Activity
@@ -323,3 +324,65 @@ def test_a_hub_that_has_slept_blames_nobody_for_the_silence():
 def test_a_keyboard_with_too_many_is_told_how_many_seats_are_left():
     sim, *_ = room(*"ABCDEF")
     assert refusal(sim, "Trio", seats=3) == SeatsLeft(2)
+
+
+def stranger(sim, name):
+    public = sim.room.invites.public
+    return sim.add(name, address=name, asks=lambda guest: Join(guest, public.code, public.secret))
+
+
+def test_a_stranger_who_stands_in_has_no_say_in_who_comes_in_and_gives_way_to_a_friend():
+    sim, ann = room("Ann", lasting=True, title="Come all")
+    eve, zed = stranger(sim, "Eve"), stranger(sim, "Zed")
+    ann.leave()
+    sim.run(1)
+    for verb in "lock", "ask", "unlist", "remove":
+        order(eve, verb, zed.member.id)
+        assert "cannot change who comes in" in eve.words[-1]
+    order(eve, "players", 3)
+    roster = eve.visit.roster
+    assert (roster.locked, roster.asks, roster.title, roster.players) == (False, False, "Come all", 3)
+    bob = sim.add("Bob")
+    assert sim.room.owner is bob.member
+    cy = sim.add("Cy")
+    bob.leave()
+    sim.run(1)
+    order(cy, "remove", eve.member.id)
+    assert names(sim) == ["Zed", "Cy"]
+
+
+def test_a_stranger_to_whom_the_host_hands_the_room_runs_it():
+    sim, ann = room("Ann", lasting=True, title="Come all")
+    eve = stranger(sim, "Eve")
+    order(ann, "hand over", eve.member.id)
+    sim.add("Bob")
+    order(eve, "lock")
+    assert ann.visit.roster.locked
+
+
+def test_knocks_under_many_names_do_not_keep_a_friend_from_knocking():
+    sim, ann = room("Ann")
+    order(ann, "ask")
+    first, *_ = [sim.add(f"Eve{number}", address=f"iroh:{number}") for number in range(limits.MAX_KNOCKS)]
+    assert refusal(sim, "Bob", address="Bob") is Because.TOO_MANY_KNOCKS
+    sim.run(TURN_SECONDS + 1)
+    assert sum("make a new invite" in word for word in ann.words) == 1
+    order(ann, "admit", sim.add("Bob", address="Bob").member.id)
+    assert (names(sim), first.member in sim.room.members) == (["Ann", "Bob"], False)
+
+
+def test_strangers_crowd_out_nobody_who_has_the_groups_invite():
+    sim, ann = room("Ann", lasting=True, title="Come all")
+    order(ann, "ask")
+    for number in range(40):
+        with contextlib.suppress(Refusal):
+            stranger(sim, f"Eve{number}").leave()
+        sim.run(0.05)
+    bob = sim.add("Bob", address="Bob")
+    sim.run(TURN_SECONDS + 1)
+    for number in range(2 * limits.MAX_KNOCKS):
+        with contextlib.suppress(Refusal):
+            stranger(sim, f"Zed{number}")
+    cy = sim.add("Cy", address="Cy")
+    assert {bob.member, cy.member} <= set(sim.room.members)
+    assert len(sim.room.members) == 1 + limits.MAX_KNOCKS

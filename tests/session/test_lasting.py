@@ -1,8 +1,10 @@
 """Rooms that last, and guests who wait for them, on real sockets."""
 
+import asyncio
 import dataclasses
 import errno
 import os
+import time
 
 import pytest
 
@@ -12,15 +14,16 @@ from couchlink.link import admission
 from couchlink.link.admission import MAX_DEEDS, new_deed
 from couchlink.link.invite import Invite
 from couchlink.link.layout import MAX_FRAME
-from couchlink.rooms.facts import Because
-from couchlink.rooms.greeting import MAX_KEY, MAX_TITLE, Guest, Open
+from couchlink.rooms.facts import Because, How
+from couchlink.rooms.greeting import MAX_KEY, MAX_TITLE, Guest, Open, Refusal
 from couchlink.rooms.guest_list import DIGEST_SIZE, MAX_KNOWN, GuestList
 from couchlink.rooms.messages import encode
 from couchlink.session import waiting
-from couchlink.session.facts import Absence
+from couchlink.session.facts import Absence, HubSilent
 from couchlink.session.options import HostOptions
 from couchlink.session.recent import recent_rooms
 from couchlink.system.errors import CouchlinkError
+from couchlink.words import word
 from rig.commands import wait_for
 from rig.local import play
 from rig.wording import raises_saying
@@ -244,3 +247,50 @@ def test_the_largest_room_fits_a_greeting():
         len(encode(Open(Guest(wide * 24, 1, bytes(32)), 8, "lf2", wide * MAX_KEY, wide * MAX_TITLE, *kept)))
         < 2 * MAX_FRAME
     )
+
+
+def test_a_room_for_one_evening_that_its_hub_has_lost_says_that_it_is_dead(local, monkeypatch):
+    monkeypatch.setattr(waiting, "REOPENING_SECONDS", 0.3)
+    ann = local.host("Ann", hub := local.hub())
+    bob = local.join("Bob", invite_of(ann))
+    ann.leave()
+    wait_for(recent_rooms)
+    [hosted] = hub.server.hub.rooms.values()
+    local.call(hosted.close, Refusal("expired", Because.YOUR_LINK_WAS_DOWN), time.perf_counter())  # as after a sleep
+    assert (bob.ended().fact, recent_rooms()) == (Absence.ROOM_GONE, [])
+
+
+def test_airfix_guests_outwait_a_host_who_is_asleep(local, monkeypatch):
+    monkeypatch.setattr(waiting, "REOPENING_SECONDS", 0)
+    ann = local.host("Ann", hub := local.hub(), kind="airfix")
+    bob = local.join("Bob", invite_of(ann), airfix_port=0)
+    woken, come_back = asyncio.Event(), ann.companion.on_loss
+
+    async def asleep(error):
+        await woken.wait()
+        await come_back(error)
+
+    ann.companion.on_loss = asleep
+    [hosted] = hub.server.hub.rooms.values()
+    lost = How.LOST_LINK, time.perf_counter(), Refusal("expired", Because.YOUR_LINK_WAS_DOWN)
+    local.call(hosted.leave, hosted.room.owner, *lost)
+    wait_for(lambda: hub.server.hub.refusals["no room"] > 3)
+    local.call(woken.set)
+    together(ann, bob)
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [*(each for each in Absence if each.name.startswith(("HOST", "NO", "ROOM"))), HubSilent("a.org")],
+    ids=str,
+)
+def test_whatever_a_dead_invite_may_look_like_the_guest_reads_of_a_new_one(fact):
+    assert "a new invite" in word(fact)
+
+
+@pytest.mark.parametrize("damaged", [b"", bytes(31), bytes(32) + b"\r\n"])
+def test_a_damaged_player_key_is_named_once(local, home, damaged):
+    invite = invite_of(local.host("Ann"))
+    (home / "player.key").write_bytes(damaged)
+    local.join("Bob", invite).said("player.key was damaged")
+    assert not [each for each in local.join("Cy", invite).all("notice") if "damaged" in word(each.fact)]

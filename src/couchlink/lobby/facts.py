@@ -57,6 +57,7 @@ class IrcTrouble(Plain):
     NICK_NEEDS_LATIN = auto()
     OWN_ADDRESS_HIDDEN = auto()
     INVITE_ONLY_LOCAL = auto()
+    INVITE_LASTS = auto()
     INVITE_TOO_LONG = auto()
 
 

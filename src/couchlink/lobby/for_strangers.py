@@ -23,6 +23,8 @@ def for_strangers(text: str, shared: Sequence[IPv4Network]) -> str:
         return not (is_local(host) or is_vpn_range(host))
 
     invite = Invite.parse(text)
+    if invite.lasting:
+        raise CouchlinkError(IrcTrouble.INVITE_LASTS)
     hosts, rendezvous = tuple(filter(may_be_told, invite.hub.hosts)), invite.hub.rendezvous
     if rendezvous:
         relays = tuple(relay for relay in rendezvous.relays if may_be_told(host_of(relay)))

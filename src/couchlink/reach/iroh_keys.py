@@ -3,19 +3,19 @@
 import contextlib
 import hmac
 
-import filelock
-
 from couchlink.system.files import home
 from couchlink.system.kept_secret import kept_secret
 
 
 def host_key(room: str) -> bytes:
-    """The same whenever this installation opens that lasting room, so that its invite finds it at any address."""
+    """For a lasting room, so that its invite finds it at any address."""
     return _derived(b"host " + room.encode(errors="replace"))
 
 
 def guest_key(host: bytes, held: contextlib.ExitStack) -> bytes | None:
     """The same at each visit to a host, and unlike that at any other. None while another Couchlink here has one."""
+    import filelock
+
     key = _derived(b"guest " + host)
     try:
         held.enter_context(filelock.FileLock(home() / ".iroh.key.lock", timeout=0, thread_local=False))

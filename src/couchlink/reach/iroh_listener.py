@@ -9,7 +9,6 @@ from couchlink.link.layout import VERSION
 from couchlink.link.rendezvous import Rendezvous
 from couchlink.reach.iroh_connection import IrohConnection, refusing
 from couchlink.reach.iroh_endpoint import Endpoint, iroh
-from couchlink.reach.iroh_keys import host_key
 from couchlink.reach.iroh_standby import KEPT_SECONDS
 
 MAX_CONNECTIONS = 256  # a full room, each guest calling at every relay at once
@@ -32,9 +31,10 @@ class IrohListener:
         self._tasks = [asyncio.create_task(self._accept()), asyncio.create_task(self._stay_at_a_relay())]
 
     @classmethod
-    async def open(cls, relays: tuple[str, ...], room: str, serve: Serve, on_change: Callable[[], None]) -> Self:
-        """`room` is a lasting room's name, if it is one. `on_change` is called when `at_relay` has changed."""
-        key = await asyncio.to_thread(host_key, room) if room else None
+    async def open(
+        cls, relays: tuple[str, ...], key: bytes | None, serve: Serve, on_change: Callable[[], None]
+    ) -> Self:
+        """`key` is a lasting room's. `on_change` is called when `at_relay` has changed."""
         return cls(await Endpoint.bind(relays, key, listening=True), relays, serve, on_change)
 
     async def close(self) -> None:

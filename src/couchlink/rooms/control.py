@@ -13,11 +13,14 @@ from couchlink.system.text import printable
 if TYPE_CHECKING:
     from couchlink.rooms.room import Room
 
+_OVER_THE_DOOR = ("admit", "remove", "lock", "unlock", "ask", "stop asking", "unlist")
+
 
 class Control:
     """The owner is whoever opened the room or was handed it. While they are away another stands in, and gives it back.
 
     The host of a lasting room, or of one on their own computer, may hand it over too, but can always take it back.
+    A stranger, who came by a lasting room's public invite, stands in only for want of a friend, and only for the games.
     """
 
     def __init__(self, room: "Room") -> None:
@@ -65,21 +68,25 @@ class Control:
         return next((each for each in later if each.badge == old.badge and each.admitted), None)
 
     def arrived(self, member: Member, rightful: bool) -> None:
-        if rightful or (self.owner is None and member.admitted and not member.stock):
-            self._crown(member, by_right=rightful or self._rightful is None)
+        if rightful:
+            self._crown(member, by_right=True)
+        elif _can_run(member) and (self.owner is None or (self._stranger_stands_in and not member.by_listing)):
+            self._inherit(member)
 
     def left(self, member: Member, how: How) -> None:
         if member is self._rightful and how in (How.REMOVED, How.BANNED):
             self._rightful = None
         if member is self.owner:
             self.owner = None
-            heirs = [each for each in self._room.members if each.admitted and not each.stock]
-            if heir := min(heirs, key=lambda each: not each.host, default=None):
-                self._crown(heir, by_right=heir.host or self._rightful is None)
+            heirs = filter(_can_run, self._room.members)
+            if heir := min(heirs, key=lambda each: (not each.host, each.by_listing), default=None):
+                self._inherit(heir)
 
     def obey(self, member: Member, verb: Verb, number: int, now: float) -> None:
         if member is not self.owner and not (member.host and verb == "hand over"):
             raise CannotDo(Note.OWNER_ONLY)
+        if verb in _OVER_THE_DOOR and self._stranger_stands_in:
+            raise CannotDo(Note.NOT_FOR_STRANGERS)
         if verb == "remove" and (target := self._member(number)) and (target is member or target.host):
             raise CannotDo(Note.NOT_YOURSELF if target is member else Note.NOT_THE_HOST)
         if verb == "hand over":
@@ -146,6 +153,10 @@ class Control:
             return member.host
         return member is self.owner and not self.standing_in
 
+    @property
+    def _stranger_stands_in(self) -> bool:
+        return self.owner is not None and self.owner.by_listing and self.standing_in
+
     def _remove(self, target: Member, now: float) -> None:
         room, asked = self._room, self._room.gate.guests.asks
         if target.admitted and room.invites:
@@ -157,9 +168,12 @@ class Control:
     def _hand_over(self, heir: Member, by_right: bool) -> None:
         if self._room.activity.ends_with_owner:
             raise CannotDo(Note.NOT_IN_THIS_GAME)
-        if heir.stock or not heir.admitted:
+        if not _can_run(heir):
             raise CannotDo(Note.CANNOT_RUN_ROOM)
         self._crown(heir, by_right)
+
+    def _inherit(self, heir: Member) -> None:
+        self._crown(heir, by_right=heir.host or (self._rightful is None and not heir.by_listing))
 
     def _crown(self, member: Member, by_right: bool) -> None:
         if member is not self.owner and len(self._room.members) + (self._rightful is not None) > 1:
@@ -176,3 +190,7 @@ class Control:
         if (member := self._room.member(number)) is None:
             raise CannotDo(Note.NO_SUCH_MEMBER)
         return member
+
+
+def _can_run(member: Member) -> bool:
+    return member.admitted and not member.stock

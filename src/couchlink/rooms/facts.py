@@ -56,10 +56,12 @@ class Note(Plain):
     UNLOCKED = auto()
     NEWCOMERS_KNOCK = auto()
     NEWCOMERS_WALK_IN = auto()
+    MANY_KNOCK = auto()
     INVITE_RENEWED = auto()
     UNLISTED = auto()
     # Answers to a command:
     OWNER_ONLY = auto()
+    NOT_FOR_STRANGERS = auto()
     NO_SUCH_MEMBER = auto()
     NOT_YOURSELF = auto()
     NOT_THE_HOST = auto()

@@ -12,6 +12,8 @@ from couchlink.rooms.guest_list import MAX_KNOWN, GuestList
 from couchlink.rooms.member import Member
 from couchlink.system.rate import Allowance
 
+TURN_SECONDS = 15.0  # for the owner to see a knock, before it has to make way for another
+
 
 class Gate:
     def __init__(self) -> None:
@@ -20,7 +22,8 @@ class Gate:
         self._known_stock: deque[str] = deque(maxlen=MAX_KNOWN)
         self._removed_from: deque[str] = deque(maxlen=MAX_KNOWN)
         self._short_stays: dict[str, Allowance] = {}  # by address, the longest quiet first
-        self._all_short_stays = Allowance(*limits.ALL_SHORT_STAYS, 0.0)
+        # By `by_listing`, so that strangers cannot use up that of the group's own newcomers.
+        self._all_short_stays = {each: Allowance(*limits.ALL_SHORT_STAYS, 0.0) for each in (False, True)}
 
     def must_knock(self, member: Member, now: float) -> bool:
         """Raises for one who may not even do that."""
@@ -29,11 +32,21 @@ class Gate:
             known = member.address in self._known_stock and not self.was_removed(member)
         if self.guests.locked and not known:
             raise Refusal("locked", Because.ROOM_LOCKED)
-        # A new address costs nothing, so strangers also have a limit between them.
-        allowances = self._short_stays.get(member.address), None if known else self._all_short_stays
+        # A new address costs nothing, so newcomers also have a limit between them.
+        shared = None if known else self._all_short_stays[member.by_listing]
+        allowances = self._short_stays.get(member.address), shared
         if any(each and each.left(now) < 1 for each in allowances):
             raise Refusal("too fast", Because.TOO_MUCH_COMING_AND_GOING)
         return not known and (self.guests.asks or self.was_removed(member))
+
+    def makes_way(self, knockers: list[Member], newcomer: Member, now: float) -> Member:
+        """Of too many, since one person can knock under any number of names. Raises if none has to."""
+        for each in sorted(knockers, key=lambda each: (not each.by_listing, each.arrived)):
+            if each.by_listing > newcomer.by_listing or (
+                each.by_listing == newcomer.by_listing and now - each.arrived > TURN_SECONDS
+            ):
+                return each
+        raise Refusal("full", Because.TOO_MANY_KNOCKS)
 
     def was_removed(self, member: Member) -> bool:
         return member.installation in self.guests.removed or member.address in self._removed_from
@@ -43,7 +56,7 @@ class Gate:
             stays = self._short_stays
             stays[member.address] = stays.pop(member.address, Allowance(*limits.SHORT_STAYS, now))
             stays[member.address].take(now)
-            self._all_short_stays.take(now)
+            self._all_short_stays[member.by_listing].take(now)
             if len(stays) > MAX_KNOWN:
                 del stays[next(iter(stays))]
 

@@ -231,8 +231,12 @@ class Room:
         if member.admitted and not self._has_space(member):
             left = self.activity.capacity - self.seats_taken
             raise Refusal("full", SeatsLeft(left) if left > 0 else Because.SEATS_TAKEN)
-        if not member.admitted and sum(not other.admitted for other in self.members) >= limits.MAX_KNOCKS:
-            raise Refusal("full", Because.TOO_MANY_KNOCKS)
+        knockers = [] if member.admitted else [other for other in self.members if not other.admitted]
+        if len(knockers) >= limits.MAX_KNOCKS:
+            refusal = Refusal("full", Because.TOO_MANY_KNOCKS)
+            self.leave(self.gate.makes_way(knockers, member, now), How.UNANSWERED, now, refusal)
+        elif len(knockers) == limits.MAX_KNOCKS - 1 and self.owner:
+            self.tell(self.owner, Told(Note.MANY_KNOCK))
 
     def _lay_ghost(self, member: Member, now: float) -> None:
         """One who has been here for a while may be in a game of Airfix, and gets the usual time to come back."""

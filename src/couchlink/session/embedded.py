@@ -79,10 +79,6 @@ class EmbeddedHub:
         self._router = Router(report=self._router_reports)
         await self._router.open(ports)
 
-    async def open_to_internet(self) -> None:
-        if self.internet:
-            await self.internet.open(self.server, self._options.room)
-
     async def close(self) -> None:
         if self._retrying:
             self._retrying.cancel()

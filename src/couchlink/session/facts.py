@@ -68,6 +68,10 @@ class RoomFileDamaged(Fact, frozen=True):
     path: str
 
 
+class PlayerKeyDamaged(Fact, frozen=True):
+    path: str
+
+
 class RecentRoomsNotKept(Fact, frozen=True):
     cause: AnyFact
 

@@ -58,15 +58,15 @@ class Internet:
             return NoRelayForRoom(tuple(map(host_of, self._relays)))
         return whose(self._relays)
 
-    async def open(self, server: "HubServer", room: str) -> None:
-        """`room` is a lasting room's name, if it is one."""
+    async def open(self, server: "HubServer", key: bytes | None) -> None:
+        """`key` is a lasting room's."""
         if not self._relays:
             return
         try:
             await asyncio.to_thread(importlib.import_module, "couchlink.reach.iroh_listener")
             from couchlink.reach.iroh_listener import IrohListener
 
-            self._listener = await IrohListener.open(self._relays, room, server.serve_guest, self._changed)
+            self._listener = await IrohListener.open(self._relays, key, server.serve_guest, self._changed)
         except IrohUnusable as error:
             self._problem = error.fact
             return

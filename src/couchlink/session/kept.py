@@ -23,6 +23,7 @@ class KeptRoom(msgspec.Struct, frozen=True):
     guests: GuestList = GuestList()
     port: Count = 0  # that it had, on this computer
     hub: AddressText = ""  # that it was on, of its service's
+    iroh_key: Annotated[bytes, msgspec.Meta(max_length=32)] = b""  # by which its invites find it through a relay
 
 
 class RoomFile:

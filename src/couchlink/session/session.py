@@ -1,5 +1,6 @@
 """Hosts or joins a room, gets back in when it was lost, and cleans up whatever that took."""
 
+import asyncio
 import contextlib
 import functools
 from collections.abc import AsyncIterator
@@ -7,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from couchlink.companion.companion import Companion, PlayOptions
+from couchlink.companion.mark import damaged_key
 from couchlink.companion.rooms import nearest
 from couchlink.hub.page import PageMaker
 from couchlink.link.address import HubAddress
@@ -18,7 +20,7 @@ from couchlink.reach.dial import referred
 from couchlink.rooms.facts import Note
 from couchlink.rooms.greeting import Guest, Join, Open
 from couchlink.session import waiting
-from couchlink.session.facts import Absence, HostNote, OnNearestHub, RoomIsPublic, WithoutCouchlink
+from couchlink.session.facts import Absence, HostNote, OnNearestHub, PlayerKeyDamaged, RoomIsPublic, WithoutCouchlink
 from couchlink.session.options import HostOptions
 from couchlink.session.recent import RecentEntry
 from couchlink.session.steward import Steward
@@ -133,8 +135,7 @@ async def join(invite: Invite, play: PlayOptions, emit: Emit, *, wait: bool = Tr
     """With `wait`, a lasting room that is not open is waited for."""
     async with contextlib.AsyncExitStack() as stack:
         entry = await stack.enter_async_context(RecentEntry(invite, lambda fact: emit(Notice(fact))))
-        companion = Companion(play, emit)
-        stack.push_async_callback(companion.close)
+        companion = await stack.enter_async_context(_companion(play, emit))
         request = Join(play.guest, invite.code, invite.secret, waits=invite.lasting)
         enter = functools.partial(companion.connect, invite.hub, request)
         if invite.lasting and wait:
@@ -151,8 +152,7 @@ async def join(invite: Invite, play: PlayOptions, emit: Emit, *, wait: bool = Tr
 async def host(options: HostOptions, play: PlayOptions, emit: Emit, make_page: PageMaker) -> AsyncIterator[Session]:
     async with contextlib.AsyncExitStack() as stack:
         steward = await stack.enter_async_context(Steward(options, lambda fact: emit(Notice(fact))))
-        companion = Companion(play, emit)
-        stack.push_async_callback(companion.close)
+        companion = await stack.enter_async_context(_companion(play, emit))
         embedded = None
         if options.hub:
             await _open_on_hub(companion, play.guest, steward, options.hub, options.nearest, emit)
@@ -161,7 +161,8 @@ async def host(options: HostOptions, play: PlayOptions, emit: Emit, make_page: P
             stack.push_async_callback(embedded.close)
             if options.kind == "lf2":
                 await embedded.open_stock_doors(play.game.port)
-            await embedded.open_to_internet()
+            if embedded.internet:
+                await embedded.internet.open(embedded.server, await steward.iroh_key())
             if options.upnp:
                 try:
                     await embedded.ask_router()
@@ -172,6 +173,17 @@ async def host(options: HostOptions, play: PlayOptions, emit: Emit, make_page: P
         await steward.stored()
         emit(session.room)
         yield session
+
+
+@contextlib.asynccontextmanager
+async def _companion(play: PlayOptions, emit: Emit) -> AsyncIterator[Companion]:
+    if path := await asyncio.to_thread(damaged_key):
+        emit(Notice(PlayerKeyDamaged(str(path))))
+    companion = Companion(play, emit)
+    try:
+        yield companion
+    finally:
+        await companion.close()
 
 
 def _embed(options: HostOptions, steward: Steward, emit: Emit, make_page: PageMaker) -> "EmbeddedHub":

@@ -8,6 +8,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from couchlink.link.admission import MAX_DEEDS, admission_of, new_deed
+from couchlink.reach.iroh_keys import host_key
 from couchlink.rooms.greeting import Guest, Open
 from couchlink.rooms.messages import Roster
 from couchlink.session import facts
@@ -45,6 +46,12 @@ class Steward:
 
     def use_key(self, key: str) -> None:
         self._key = key
+
+    async def iroh_key(self) -> bytes | None:
+        """A lasting room keeps its own copy, so that its invites depend on no other file."""
+        if self._file and not self.kept.iroh_key:
+            self.keep(iroh_key=await asyncio.to_thread(host_key, self._options.room))
+        return self.kept.iroh_key or None
 
     def request(self, guest: Guest) -> Open:
         room = (self.kept.deeds, self._file is not None, self._opening, self.kept.guests)

@@ -1,6 +1,7 @@
 """When a room that cannot be entered is worth waiting for, and what the player is told meanwhile."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from time import perf_counter
 
@@ -17,6 +18,7 @@ from couchlink.system.errors import CouchlinkError
 from couchlink.system.facts import AnyFact
 
 SOONEST_SECONDS, RAREST_SECONDS = 0.5, 10.0  # between tries: a twentieth of the wait so far
+REOPENING_SECONDS = 2 * RAREST_SECONDS  # for a host who is still there to find that the hub is back
 _FORGOTTEN = (Because.YOUR_LINK_WAS_DOWN, Because.YOU_ARE_FORGOTTEN)
 _HUB_STOPS = (Because.HUB_STOPPING, Because.HUB_STOPPED)
 _HOST_CLOSES = (Because.HOST_CLOSED_ROOM, Because.HOST_LEFT)
@@ -82,12 +84,16 @@ async def try_once(enter: Callable[[], Awaitable[None]], invite: Invite) -> None
 
 async def keep_trying(enter: Callable[[], Awaitable[None]], invite: Invite, emit: Emit, told: AnyFact | None) -> None:
     """`told` is what the player has read of the wait so far."""
-    started = perf_counter()
+    started, missed_at = perf_counter(), math.inf
+    # A room for one evening that its hub no longer has is gone for good, unless its host is asleep or on the way back.
+    may_return = invite.lasting or told is Absence.HOST_SILENT
     while True:
         try:
             return await enter()
         except CouchlinkError as error:
-            if (why := after_try(error, invite)) is None:
+            missed_at = min(missed_at, perf_counter()) if error.fact is Because.NO_SUCH_ROOM else math.inf
+            gone = not may_return and perf_counter() - missed_at > REOPENING_SECONDS
+            if gone or (why := after_try(error, invite)) is None:
                 raise in_hosts_terms(error, invite) from None
         if why != told and (told, why) != (Absence.CLOSED_FOR_NOW, Absence.NOT_OPEN):
             emit(Away(told := why))

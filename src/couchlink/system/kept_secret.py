@@ -22,3 +22,11 @@ def kept_secret(file_name: str) -> bytes:
     with contextlib.suppress(Unwritable):
         write_atomically(path, secret, private=True)
     return secret
+
+
+def damaged_secret(file_name: str) -> Path | None:
+    """The file, if `kept_secret` would replace it."""
+    with contextlib.suppress(Unreadable):
+        if len(read_bounded(path := home() / file_name, _SIZE)) != _SIZE:
+            return path
+    return None

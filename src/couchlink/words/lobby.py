@@ -93,6 +93,8 @@ SENTENCES: Sentences = {
     IrcTrouble.INVITE_ONLY_LOCAL: "That invite was not announced: it holds only addresses of a local network or a VPN, "
     "which strangers cannot use and should not see. Host for anyone with the invite{--internet}. If the lobby's "
     "members share that network, name its range in the setting lobby_ranges.",
+    IrcTrouble.INVITE_LASTS: "That invite was not announced: it is a group's own, and would let strangers in for good. "
+    "In the room, get the invite for strangers{/invite public}, and announce that.",
     IrcTrouble.INVITE_TOO_LONG: "This invite is too long for a line of IRC. Host with a single address.",
     facts.IrcHungUp: "The IRC server hung up: {said}",
     facts.IrcBan: "The IRC server does not let you in: {said}",

@@ -117,6 +117,8 @@ SENTENCES: Sentences = {
     Note.LOCKED: "The room is locked: nobody new comes in.",
     Note.UNLOCKED: "The room is no longer locked.",
     Note.NEWCOMERS_KNOCK: "Newcomers now knock, and come in when the owner lets them.",
+    Note.MANY_KNOCK: "So many are knocking that some will be turned away. If they are not your friends, make a new "
+    "invite{/newinvite}.",
     Note.NEWCOMERS_WALK_IN: "Anyone with the invite comes in without knocking.",
     Note.INVITE_RENEWED: "The room has a new invite, and the old ones have ended.",
     Note.UNLISTED: "The room is no longer listed.",
@@ -127,6 +129,8 @@ SENTENCES: Sentences = {
     Note.NOT_LISTED: "The room is not listed.",
     Note.ONE_TO_EIGHT_GAMES: "A room waits for one to eight games.",
     Note.OWNER_ONLY: "Only the room's owner can do that.",
+    Note.NOT_FOR_STRANGERS: "You came by the public invite and only stand in for the host, so you cannot change who "
+    "comes in.",
     Note.NO_SUCH_MEMBER: "Nobody here has that number.",
     Note.MATCH_RUNNING: "The games are running already.",
     Note.NO_GAME_CONNECTED: "No player's game is ready yet.",

@@ -35,20 +35,22 @@ SENTENCES: Sentences = {
     "friends the new invite.",
     Absence.COMING_BACK: "You have lost the room for a while. Couchlink is taking you back in.",
     Absence.HOST_SILENT: "The host does not answer, and may be asleep, offline or gone. You come in as soon as the "
-    "host is back.",
+    "host is back. If the host says that the room is open, ask for a new invite.",
     Absence.HOST_SILENT_NEARBY: "The host does not answer. This invite works only inside the host's own network, and "
-    "the host's firewall must allow Couchlink. You come in as soon as the host answers.",
+    "the host's firewall must allow Couchlink. You come in as soon as the host answers. If the host has another "
+    "address now, ask for a new invite.",
     Absence.NOT_OPEN: "The room is not open. You come in as soon as its host opens it. If the host says that it is "
     "open, ask for a new invite.",
     Absence.CLOSED_FOR_NOW: "The host has closed the room. If you wait, you come in when it opens again.",
     Absence.BACK_IN_ROOM: "You are back in the room.",
-    Absence.HOST_AWAY: "The room is not open. Try again when its host is there.",
+    Absence.HOST_AWAY: "The room is not open. Try again when its host is there. If the host says that it is open, "
+    "ask for a new invite.",
     Absence.HOST_GONE: "The host has gone, and the room is closed. Ask for a new invite.",
     Absence.NO_ANSWER_FROM_HOST: "The host does not answer. The room may be closed, the host's computer asleep or "
-    "offline, or its port not open. Ask the host.",
+    "offline, or its port not open. Ask the host whether there is a new invite.",
     Absence.ROOM_GONE: "That room has closed. Ask for a new invite.",
     facts.HubSilent: "The room's hub, {hub}, does not answer: it may be restarting, or this computer is offline. "
-    "Couchlink keeps trying.",
+    "Couchlink keeps trying. If the room has moved to another hub, ask for a new invite.",
     facts.TryingAgain: "{cause} Couchlink keeps trying.",
     facts.RoomIsPublic: 'This room is public: anyone who knows the hub at {hub} sees it as "{title}", and can join.',
     facts.BadRoomName: "A room's name is plain text of 1 to {most} characters.",
@@ -57,6 +59,7 @@ SENTENCES: Sentences = {
     facts.EndedInviteStillKept: "The old invite would work again the next time that you open this room, because "
     "{path} cannot be changed. Delete that file.",
     facts.RoomFileDamaged: "{path} was damaged, so the room has a new invite. Send it to your friends.",
+    facts.PlayerKeyDamaged: "{path} was damaged and is made anew, so rooms that knew you take you for a newcomer.",
     facts.RecentRoomsNotKept: "Your list of recent rooms is not up to date. {cause}",
     facts.OnNearestHub: "The room is on {hub}, the nearest hub of that service.",
     facts.TitleTooLong: "A room's title has at most {most} characters, and this one has {length}.",
