@@ -106,19 +106,20 @@ def _install(dev: bool) -> None:
         os.remove(STAMP)
     else:
         _make_venv()
-    _install_libraries(".[dev]" if dev else ".")
+    _install_libraries(dev)
     _spell_path_in_ascii()
     with open(STAMP, "wb") as file:
         file.write(stamp)
 
 
-def _install_libraries(project: str) -> None:
-    install = ("-m", "pip", "install", "--prefer-binary", "--editable", project)
-    words = _pip(*install, "--constraint", CONSTRAINTS)
-    if words is not None and not _is_offline(words):
-        # As on a Python that is newer than they are.
-        say("The versions of its libraries that Couchlink was tested with cannot be had here. Trying the nearest.")
-        words = _pip(*install)
+def _install_libraries(dev: bool) -> None:
+    words = _install_nearest("--editable", ".[dev]" if dev else ".")
+    if words is not None and "distribution found for iroh" in words and not _is_offline(words):
+        # No marker in pyproject.toml can tell musl, an old glibc or a 32-bit Python from what it has wheels for.
+        say("iroh is not made for this system, so rooms cannot go through routers with it. All else will work.")
+        words = _install_nearest(*libraries_but_iroh(dev))
+        if words is None:
+            words = _install_nearest("--no-deps", "--editable", ".")
     if words is None:
         return
     say(words)
@@ -128,6 +129,24 @@ def _install_libraries(project: str) -> None:
         f"Couchlink's libraries could not be installed for this {BITS}-bit Python {sys.version.split()[0]}; the lines "
         "above say why. If they name no other cause, try a 64-bit Python that has been out for some months."
     )
+
+
+def _install_nearest(*wanted: str) -> str | None:
+    """The tested versions, or others if those cannot be had, as on a newer Python. Gives pip's words if it fails."""
+    install = ("-m", "pip", "install", "--prefer-binary", *wanted)
+    words = _pip(*install, "--constraint", CONSTRAINTS)
+    if words is not None and not _is_offline(words) and (words := _pip(*install)) is None:
+        say("The versions of its libraries that Couchlink was tested with cannot be had here, so it took the nearest.")
+    return words
+
+
+def libraries_but_iroh(dev: bool) -> list[str]:
+    import tomllib
+
+    project = tomllib.loads(_read(os.path.join(ROOT, "pyproject.toml")).decode())["project"]
+    extras = project["optional-dependencies"]
+    needs = project["dependencies"] + (extras["dev"] + extras["directory"] if dev else [])
+    return [need for need in needs if not need.startswith(("iroh", "couchlink"))]
 
 
 def _is_offline(pips_words: str) -> bool:

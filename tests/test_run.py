@@ -13,8 +13,13 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+import run
+
 ROOT = Path(__file__).parents[1]
-PROJECT = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+PROJECT = """
+build-system = { requires = [], build-backend = "backend", backend-path = ["."] }
+project = { dependencies = ["iroh>=1", "pinned", "unpinned"], optional-dependencies = {} }
+"""
 BACKEND = """
 import os, zipfile
 
@@ -76,7 +81,15 @@ def test_from_the_first_start_to_an_update(project):
 
     (project / "constraints.txt").write_text("pinned==3\n")
     updated = start(project)
-    assert updated.returncode == 0 and "Trying the nearest" in updated.stderr
+    assert updated.returncode == 0 and "the nearest" in updated.stderr
+
+    # As with musl or an old glibc, which no marker tells from the systems that iroh has a wheel for.
+    (project / "backend.py").write_text(BACKEND.replace("Dist: pinned", "Dist: iroh\\nRequires-Dist: pinned"))
+    (project / "constraints.txt").write_text("pinned==2\niroh==1\n")
+    (project.parent / "iroh-1-py3-none-another_system.whl").touch()
+    without = start(project)
+    assert without.stdout.split() == ["2", "2"], without.stderr
+    assert "iroh is not made for this system" in without.stderr and "the nearest" not in without.stderr
 
     (project / "backend.py").write_text(BACKEND.replace("Dist: pinned", "Dist: no-wheel-for-this-python"))
     (project / "constraints.txt").write_text("")
@@ -107,11 +120,17 @@ def test_a_32_bit_python_on_windows_is_named_before_anything_is_fetched(project)
     assert not (project / ".venv").exists()
 
 
-def test_the_constraints_are_plain_versions_that_the_project_allows():
+def test_the_libraries_without_iroh_are_all_the_others():
+    plain, dev = ({Requirement(each).name for each in run.libraries_but_iroh(dev)} for dev in (False, True))
+    assert {"aiohttp", "uvloop"} <= plain and not plain & {"iroh", "valkey", "pytest"}
+    assert plain | {"valkey", "pytest"} <= dev and not dev & {"iroh", "couchlink", "pyinstaller"}
+
+
+def test_the_constraints_name_for_each_library_a_plain_version_that_the_project_allows():
     pins = [Requirement(line) for line in (ROOT / "constraints.txt").read_text().splitlines()]
     assert pins and all(not pin.url and [each.operator for each in pin.specifier] == ["=="] for pin in pins)
+    versions = {pin.name: next(iter(pin.specifier)).version for pin in pins}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for need in map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"])):
-        for pin in pins:
-            if pin.name == canonicalize_name(need.name):
-                assert next(iter(pin.specifier)).version in need.specifier, need
+        if need.name != "couchlink":
+            assert versions[canonicalize_name(need.name)] in need.specifier, need
