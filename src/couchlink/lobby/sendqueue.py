@@ -8,7 +8,7 @@ from couchlink.lobby.facts import TooManyWaiting
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.rate import Allowance
 
-RATE, BURST = 0.5, 4  # Libera.Said allows one line in 2 s, after a short burst
+RATE, BURST = 0.5, 4  # Libera.Chat allows one line in 2 s, after a short burst
 MAX_WAITING = 30  # a minute's worth
 
 

@@ -4,7 +4,7 @@ import contextlib
 import secrets
 from pathlib import Path
 
-from couchlink.system.files import Unreadable, Unwritable, home, read_bounded, write_atomically
+from couchlink.system.files import Unreadable, Unwritable, home, locked, read_bounded, write_atomically
 
 _SIZE = 32
 _made: dict[Path, bytes] = {}
@@ -13,14 +13,13 @@ _made: dict[Path, bytes] = {}
 def kept_secret(file_name: str) -> bytes:
     """Made at first use. One that cannot be kept is still good until Couchlink stops."""
     secret = _made.setdefault(path := home() / file_name, secrets.token_bytes(_SIZE))
-    try:
-        if len(kept := read_bounded(path, _SIZE)) == _SIZE:
+    with contextlib.suppress(Unreadable, Unwritable):  # one that cannot be read may be whole, and invites depend on it
+        if kept := _kept(path):
             return kept
-    except Unreadable as error:
-        if not error.missing:  # it may well be whole, and invites depend on it
-            return secret
-    with contextlib.suppress(Unwritable):
-        write_atomically(path, secret, private=True)
+        with locked(path):  # another Couchlink may be making it too
+            if kept := _kept(path):
+                return kept
+            write_atomically(path, secret, private=True)
     return secret
 
 
@@ -30,3 +29,13 @@ def damaged_secret(file_name: str) -> Path | None:
         if len(read_bounded(path := home() / file_name, _SIZE)) != _SIZE:
             return path
     return None
+
+
+def _kept(path: Path) -> bytes | None:
+    try:
+        kept = read_bounded(path, _SIZE)
+    except Unreadable as error:
+        if error.missing:
+            return None
+        raise
+    return kept if len(kept) == _SIZE else None
