@@ -1,24 +1,35 @@
-"""Most of a command's start is imports, and a fifth of that is work that nobody needs."""
+"""Most of a command's start is imports, and up to a quarter of that is work that nobody needs."""
 
 import contextlib
 import gc
-import os
+import ssl
+import sys
 from collections.abc import Iterator
 
 
 @contextlib.contextmanager
 def quickly() -> Iterator[None]:
     """Imports leave no garbage to collect. And aiohttp, as it is imported, reads every root certificate for two default
-    contexts that we never use: `system.trust` makes ours.
+    contexts that we never use: `system.trust` makes ours, later.
     """
-    named = os.environ.get("SSL_CERT_FILE")
-    os.environ["SSL_CERT_FILE"] = os.devnull
-    gc.disable()
+    with contextlib.ExitStack() as stack:
+        for reading in "load_default_certs", "set_default_verify_paths":
+            stack.enter_context(_answering(ssl.SSLContext, reading, None))
+        if sys.platform == "win32":
+            import platform
+
+            # It also asks for the system's name, to find which Python 3.11 runs cmd.exe.
+            stack.enter_context(_answering(platform, "system", "Windows"))
+        gc.disable()
+        stack.callback(gc.enable)
+        yield
+
+
+@contextlib.contextmanager
+def _answering(owner: object, function: str, answer: object) -> Iterator[None]:
+    real = getattr(owner, function)
+    setattr(owner, function, lambda *_: answer)
     try:
         yield
     finally:
-        gc.enable()
-        if named is None:
-            del os.environ["SSL_CERT_FILE"]
-        else:
-            os.environ["SSL_CERT_FILE"] = named
+        setattr(owner, function, real)
