@@ -10,7 +10,7 @@ import pytest
 from couchlink.hub import limits
 from couchlink.hub.doors.stock_ping import StockPing
 from couchlink.hub.hub import Rules
-from couchlink.netcode import match
+from couchlink.netcode import patience
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.ports import PortError
 from rig.commands import wait_for
@@ -213,7 +213,7 @@ def test_a_silent_player_is_named_and_then_dropped(local):
 
 
 def test_loading_has_its_own_longer_limit(local, monkeypatch):
-    monkeypatch.setattr(match, "LOADING_SECONDS", 1.5)
+    monkeypatch.setattr(patience, "LOADING_SECONDS", 1.5)
     hub = local.hub(players=2, stall_seconds=0.3)
     (ann,) = hub.games("Ann")
     local.greeted(hub.door, b"Slow")

@@ -119,13 +119,13 @@ def test_a_wait_can_be_made_longer_or_cut_short():
     match, (ann, bob) = started(0, 0)
     for player in (ann, bob, ann):
         match.add_input(player, 0, 0)
-    assert (match.patience(0.5), match.patience(10)) == (None, 20)
-    match.wait_longer(60)
+    assert (match.patience.left(0.5), match.patience.left(10)) == (None, 20)
+    match.patience.extend(60)
     match.tick(89)
-    assert (match.patience(89), stops(match)) == (1, {})
+    assert (match.patience.left(89), stops(match)) == (1, {})
     match.stop_waiting(89)
     assert stops(match) == {bob.member: Stop(facts.YourGameStalled(89, loading=False))}
-    assert match.patience(99) == 20  # the next wait has the usual limit
+    assert match.patience.left(99) == 20  # the next wait has the usual limit
 
 
 def test_an_fkey_from_the_hub_lands_in_a_row_that_nobody_has_yet():

@@ -36,6 +36,4 @@ class Computer:
     guesses: bool = False  # so it wants the others' keys as they come
     lag: float = 0.0  # seconds that the match has lost to it
     recent_lag: float = 0.0  # the same, fading within about a second
-    due: float = 0.0  # when it is dropped, if it watches and gets no further
-    checks_at_due: int = 0  # how far it was when that was set
     unjudged: list[tuple[int, int]] = field(default_factory=list)  # a watcher's checks, ahead of the players'

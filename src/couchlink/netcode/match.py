@@ -1,8 +1,6 @@
 """The lockstep: who may have which rows, who is waited for, and who has to go."""
 
 import math
-from array import array
-from bisect import bisect_left
 from typing import NamedTuple
 
 from couchlink.lf2 import wire
@@ -11,20 +9,16 @@ from couchlink.netcode import facts
 from couchlink.netcode.computer import Computer, Stop
 from couchlink.netcode.ledger import Ledger
 from couchlink.netcode.limits import MAX_GUESSES
+from couchlink.netcode.milestones import Milestones
+from couchlink.netcode.patience import Overdue, Patience
 from couchlink.netcode.phases import Phases
 from couchlink.netcode.referee import Referee
-from couchlink.netcode.stalls import COUNTED_AFTER_SECONDS, Stalls
 from couchlink.system.facts import Fact
 
 HORIZON = 32  # rows released past a player's own input; it only binds one who plays alone
 SEATING_NOTICE = 30  # exchanges between naming a late player's first exchange and waiting for it
 TURN_NOTICE = 8  # the same between fights, where a moment's wait harms nobody
 CAUGHT_UP_SECONDS = 1.0
-NAMED_AFTER_SECONDS = 1.0
-AWAITED_SECONDS = 0.25
-SLOW_SECONDS = 0.1  # lost to one player in about the last second
-LOADING_SECONDS = 120.0
-WATCHER_SECONDS = 1.0  # for each exchange, in the long run; a slower watcher would keep a match's memory for ever
 MAX_RATE = 250  # exchanges a second, in the long run; F5 makes 167
 MAX_BURST = 10_000
 WARNING_SECONDS = 3  # before a continued match goes on, for everyone to get their hands on the keys
@@ -49,27 +43,30 @@ MatchEvent = Released | Dropped | Fact
 
 
 class Match:
+    __slots__ = (
+        *("__weakref__", "_allowance", "_any_early", "_due", "_goes_on", "_hints", "_milestones", "_missing"),
+        *("_referee", "_settled", "_ticked", "events", "ledger", "past", "patience", "phases", "players", "table"),
+        "watchers",
+    )
+
     def __init__(self, table: bytes, stall_seconds: float, now: float) -> None:
         self.table = table
         self.ledger = Ledger()
         self.phases = Phases()
         self.players: list[Computer] = []
         self.watchers: list[Computer] = []  # spectators, and players who are still catching up
+        self.patience = Patience(self.ledger, self.players, stall_seconds, now)
         self.events: list[MatchEvent] = []  # see `take_events`
         self.past = 0  # exchanges that it has taken over from a stored match
         self._goes_on = 0.0  # when, after those
-        self._stall_seconds = stall_seconds
-        self._stalls = Stalls(stall_seconds)
         self._referee = Referee()
         self._settled = 0
         self._missing = 0  # players whose input the next row lacks
         self._any_early = False  # else all are stock games, and nobody guesses or keeps time
         self._allowance = float(MAX_BURST)
-        self._ticked = self._moved = self._due = now
-        self._named = False
-        self._grace = 0.0  # seconds added to the limit of the present wait
+        self._ticked = self._due = now
         self._hints = _NO_HINTS  # as last worked out, and for which row
-        self._times, self._counts = array("d", [now]), array("I", [0])  # when the ledger was how long
+        self._milestones = Milestones(now)
 
     @property
     def memory(self) -> int:
@@ -95,8 +92,9 @@ class Match:
 
     def watch(self, watcher: Computer, now: float) -> None:
         """Lets a game follow from the first exchange. If it has seats, it gets them once it has caught up."""
-        watcher.due, watcher.released = now + self._loading_seconds, self.ledger.complete
+        watcher.released = self.ledger.complete
         self.watchers.append(watcher)
+        self.patience.expect(watcher, now)
 
     def offer(self, watcher: Computer, seats: tuple[int, ...]) -> None:
         """It gets them as a late player does."""
@@ -109,8 +107,8 @@ class Match:
             self.players.remove(player)
             self.phases.remove(player)
             player.first, player.last, player.seats, player.keys, player.guesses = None, None, (), 0, False
-            player.due, player.checks_at_due = now + self._stall_seconds, player.checks
             self.watchers.append(player)
+            self.patience.expect(player, now)
             self._judge_players()  # its vote may have been the one awaited
             self._advance(now)
 
@@ -130,8 +128,8 @@ class Match:
         computer.checks = exchange + 1
         if computer.first is None or exchange < computer.first:
             computer.unjudged.append((exchange, check))
-            if self._loading and computer.first is not None:
-                self._moved = now  # it is catching up
+            if computer.first is not None:
+                self.patience.catching_up(now)
             if exchange < self._settled:
                 self._judge_watcher(computer, now)
             return
@@ -188,35 +186,14 @@ class Match:
         for computer in (*self.players, *self.watchers):
             self._drop(computer, stop)
 
-    def awaited(self, now: float, seconds: float) -> list[Computer]:
-        """Those for whom everyone has been waiting for that long."""
-        if now - self._moved < seconds:
-            return []
-        return [player for player in self.players if player.inputs == self.ledger.complete]
-
-    def patience(self, now: float) -> float | None:
-        """The seconds until those who have stopped the match are dropped, if anyone has."""
-        if not self.awaited(now, NAMED_AFTER_SECONDS):
-            return None
-        return max(0.0, min([self._moved + self._limit - now, *map(self._stalls.left, self._stalling(now))]))
-
-    def wait_longer(self, seconds: float) -> None:
-        self._grace += seconds
-
     def stop_waiting(self, now: float) -> None:
-        loading, waited = self._loading, round(now - self._moved)
-        for player in self.awaited(now, NAMED_AFTER_SECONDS):
-            self._drop_stalled(player, waited, loading, now)
+        for overdue in self.patience.give_up(now):
+            self._drop_overdue(overdue, now)
 
     def press(self, fkeys: int, after: int = 0) -> int:
         """Presses F-keys in every game, that many exchanges after the first that still can have them. Gives when."""
         self.ledger.merge(exchange := self._spoken_for + after, fkeys & wire.FKEYS)
         return exchange
-
-    def slow(self, now: float) -> list[Computer]:
-        """Those who hold the others up, or have just done so."""
-        awaited = self.awaited(now, AWAITED_SECONDS)
-        return [player for player in self.players if player in awaited or player.recent_lag > SLOW_SECONDS]
 
     def tick(self, now: float) -> None:
         """Applies the time limits. Call it a few times a second."""
@@ -231,35 +208,24 @@ class Match:
         for player in self.players:
             if player.recent_lag:
                 player.recent_lag *= math.exp(self._ticked - now)
-        self._stalls.count(self._stalling(now), now - self._ticked)
+        self.patience.count_stalls(now - self._ticked, now)
         self._ticked = now
-        if complete > self._counts[-1] and now - self._times[-1] >= 0.5:
-            self._times.append(now)
-            self._counts.append(complete)
+        self._milestones.note(complete, now)
         if complete >= MAX_EXCHANGES and self.players:
             self.events.append(facts.MatchTooLong())
             self.end(Stop(facts.MatchTooLong()))
         elif self.players and not self._missing:
             self._advance(now)
-        self._watch_players(now)
+        if awaited := self.patience.newly_awaited(now):
+            self.events.append(facts.WaitingFor([player.name for player in awaited]))
+        for overdue in self.patience.overdue_players(now):
+            self._drop_overdue(overdue, now)
         self._settled = self._referee.settled(self.players)
         for computer in (*self.players, *self.watchers):
             if computer.unjudged:
                 self._judge_watcher(computer, now)
         for watcher in tuple(self.watchers):
             self._watch_watcher(watcher, now)
-
-    @property
-    def _loading(self) -> bool:
-        return self.ledger.complete == self.past
-
-    @property
-    def _loading_seconds(self) -> float:
-        return max(LOADING_SECONDS, self._stall_seconds)
-
-    @property
-    def _limit(self) -> float:
-        return self._grace + (self._loading_seconds if self._loading else self._stall_seconds)
 
     @property
     def _spoken_for(self) -> int:
@@ -290,7 +256,7 @@ class Match:
         self._missing = inputs.count(complete)
         if complete > self.ledger.complete:
             self.ledger.close(complete)
-            self._moved, self._named, self._grace = now, False, 0.0
+            self.patience.moved_on(now)
             if self._any_early:
                 self.phases.compare(complete)
         if self._missing == 1 and self._any_early:
@@ -320,6 +286,7 @@ class Match:
         computer.present = False
         if computer.first is None:
             self.watchers.remove(computer)
+            self.patience.forget(computer)
         else:
             self.players.remove(computer)
             self.phases.remove(computer)
@@ -355,48 +322,27 @@ class Match:
                 self.remove(watcher, Stop(facts.YourGameDiffers(fault), fault), now)
                 return
 
-    def _watch_players(self, now: float) -> None:
-        awaited = self.awaited(now, NAMED_AFTER_SECONDS)
-        loading = self._loading
-        if awaited and not loading and not self._named:
-            self._named = True
-            self.events.append(facts.WaitingFor([player.name for player in awaited]))
-        for player in self.awaited(now, limit := self._limit):
-            self._drop_stalled(player, limit, loading, now)
-        for player in self._stalling(now):
-            if self._stalls.left(player) <= 0:
-                self.events.append(facts.KeptStalling(player.name, self._stalls.limit))
-                self.remove(player, Stop(facts.YourGameKeptStalling(self._stalls.limit)), now)
-
-    def _stalling(self, now: float) -> list[Computer]:
-        """Those whom others wait for, unless it is to load, or because the owner has chosen to."""
-        awaited = self.awaited(now, COUNTED_AFTER_SECONDS)
-        return awaited if not self._loading and not self._grace and len(awaited) < len(self.players) else []
-
     def _watch_watcher(self, watcher: Computer, now: float) -> None:
-        complete = self.ledger.complete
-        if not self.players and (watcher.checks > complete or watcher.seats):
-            self._drop(watcher, Stop(facts.MatchOver()))
+        if not watcher.present:  # the match has ended over another
             return
-        if watcher.checks:  # however far behind, it watches on while it moves or has nothing to move to
-            earned = self._stall_seconds if watcher.checks > complete else 0.0
-            earned += WATCHER_SECONDS * (watcher.checks - watcher.checks_at_due)
-            watcher.due, watcher.checks_at_due = min(watcher.due + earned, now + self._stall_seconds), watcher.checks
-        if now > watcher.due:
-            loading = not watcher.checks
-            self._drop_stalled(watcher, self._loading_seconds if loading else self._stall_seconds, loading, now)
-        elif watcher.seats and watcher.checks:
-            # Lateness is counted in seconds: under F5 the players gain exchanges on one who loses no time.
-            index = bisect_left(self._counts, watcher.checks)
-            if index == len(self._times) or now - self._times[index] < CAUGHT_UP_SECONDS:
-                self._seat_late(watcher, now)
+        if not self.players and (watcher.checks > self.ledger.complete or watcher.seats):
+            self._drop(watcher, Stop(facts.MatchOver()))
+        elif overdue := self.patience.overdue_watcher(watcher, now):
+            self._drop_overdue(overdue, now)
+        elif (
+            watcher.seats
+            and watcher.checks
+            and self._milestones.seconds_behind(watcher.checks, now) < CAUGHT_UP_SECONDS
+        ):
+            self._seat_late(watcher, now)
 
-    def _drop_stalled(self, computer: Computer, seconds: float, loading: bool, now: float) -> None:
-        self.events.append(facts.Stalled(computer.name, seconds, loading))
-        self.remove(computer, Stop(facts.YourGameStalled(seconds, loading)), now)
+    def _drop_overdue(self, overdue: Overdue, now: float) -> None:
+        self.events.append(overdue.notice)
+        self.remove(overdue.computer, overdue.stop, now)
 
     def _seat_late(self, watcher: Computer, now: float) -> None:
         self.watchers.remove(watcher)
+        self.patience.forget(watcher)
         self._seat(watcher, first := self._spoken_for + (TURN_NOTICE if watcher.offered else SEATING_NOTICE))
         if not watcher.offered:
             self.events.append(facts.CaughtUp(watcher.name, first))

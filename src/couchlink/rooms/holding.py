@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from couchlink.lf2 import wire
-from couchlink.netcode.match import NAMED_AFTER_SECONDS, Match
+from couchlink.netcode.match import Match
 from couchlink.rooms.activity import CannotDo
 from couchlink.rooms.facts import Note
 from couchlink.rooms.lf2_facts import FightGoesOn, FightHeld, MissingFromFight, WaitingLonger
@@ -36,14 +36,14 @@ class Holding:
         return list(self._missing.values())
 
     def change_wait(self, longer: bool, now: float) -> None:
-        if (patience := self._match.patience(now)) is None:
+        if (patience := self._match.patience.left(now)) is None:
             raise CannotDo(Note.NOBODY_AWAITED)
         if longer:
-            awaited = {player.member for player in self._match.awaited(now, NAMED_AFTER_SECONDS)}
+            awaited = {player.member for player in self._match.patience.awaited(now)}
             # Both ends give a silent link up at the usual time, and the far one cannot be told otherwise.
             if all(member.line.silent for member in self._room.members if member.id in awaited):
                 raise CannotDo(Note.CANNOT_WAIT_FOR_LINK)
-            self._match.wait_longer(more := min(LONGER_SECONDS, max(0.0, MAX_PATIENCE_SECONDS - patience)))
+            self._match.patience.extend(more := min(LONGER_SECONDS, max(0.0, MAX_PATIENCE_SECONDS - patience)))
             self._room.say(WaitingLonger(math.ceil(patience + more)))
         else:
             self._match.stop_waiting(now)

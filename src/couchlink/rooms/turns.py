@@ -17,6 +17,7 @@ from couchlink.rooms.facts import Because, Note
 from couchlink.rooms.lf2_facts import Rule
 from couchlink.rooms.member import Member
 from couchlink.rooms.messages import Turn
+from couchlink.rooms.running import RunningMatch
 from couchlink.rooms.seating import Entrant, Seating
 
 if TYPE_CHECKING:
@@ -87,28 +88,29 @@ class Turns:
         """Whether `settle` is due."""
         return any(self._retired(each) or self._overdue(each) for each in self._asked)
 
-    def settle(self, match: Match | None, seating: Seating, entrants: Collection[Entrant], now: float) -> bool:
-        """Gives whether a seat has a new name."""
+    def settle(self, running: RunningMatch | None, entrants: Collection[Entrant], now: float) -> None:
         wanting = [member for member in self._room.members if member.admitted and member.wanted]
         self._line = [member for member in dict.fromkeys([*self._line, *wanting]) if member in wanting]
-        entrants = [each for each in entrants if each.in_match and each.in_match.match is match]
+        entrants = [each for each in entrants if each.in_match and running and each.in_match.match is running.match]
         self._asked = {each: since for each, since in self._asked.items() if each in entrants}
-        if match is None:
+        if running is None:
             self._benched, self._leaving, self._vacated = [], [], []
-            return False
+            return
+        match = running.match
         for entrant in tuple(self._asked):
             if self._retired(entrant):
                 self._make_watcher(entrant)
             elif self._overdue(entrant) and entrant.in_match:
                 match.remove(entrant.in_match.computer, Stop(Because.TURN_UNANSWERED), now)
         between = not any(each.fighting for each in entrants if each.member.state == "playing")
-        renamed = self._fill(match, seating, entrants, between)
+        if self._fill(match, running.seating, entrants, between):
+            running.tell_names(entrants)
         if between:
             self._choose_leavers(entrants)
         self._send_off(match, entrants)
-        return renamed
 
     def _fill(self, match: Match, seating: Seating, entrants: Collection[Entrant], between: bool) -> bool:
+        """Gives whether a seat has a new name."""
         renamed = False
         for entrant in self._queue(entrants):
             taken = {seat for each in entrants for seat in each.seats}

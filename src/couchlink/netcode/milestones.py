@@ -1,0 +1,22 @@
+"""When a match was how far. Lateness counts in seconds: under F5 players gain exchanges on one who loses no time."""
+
+from array import array
+from bisect import bisect_left
+
+_NOTED_EVERY_SECONDS = 0.5
+
+
+class Milestones:
+    __slots__ = ("_counts", "_times")
+
+    def __init__(self, now: float) -> None:
+        self._times, self._counts = array("d", [now]), array("I", [0])
+
+    def note(self, rows: int, now: float) -> None:
+        if rows > self._counts[-1] and now - self._times[-1] >= _NOTED_EVERY_SECONDS:
+            self._times.append(now)
+            self._counts.append(rows)
+
+    def seconds_behind(self, exchange: int, now: float) -> float:
+        index = bisect_left(self._counts, exchange)
+        return now - self._times[index] if index < len(self._times) else 0.0
