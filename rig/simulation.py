@@ -25,10 +25,9 @@ from couchlink.rooms.greeting import Guest, Join
 from couchlink.rooms.invites import Invites
 from couchlink.words import word
 from couchlink.words.events import lines
+from rig.feel import even_share
 from rig.menus import QUIT
 from rig.standin import FrameClock, GameError, StandIn, random_hands
-
-EVEN = (0.017, 0.049)  # seconds from one frame to the next
 
 
 class Simulation:
@@ -218,8 +217,7 @@ class Computer:
         return sorted(answered - sent for sent, answered in self.times if sent > self.sim.now - seconds)
 
     def even_frames(self, seconds):
-        times = [when for when, _ in self.clock.frames if when > self.sim.now - seconds]
-        return sum(EVEN[0] <= b - a <= EVEN[1] for a, b in itertools.pairwise(times)) / (len(times) - 1)
+        return even_share([when for when, _ in self.clock.frames if when > self.sim.now - seconds])
 
     def frame_received(self, frame):
         if frame[0] == layout.GOODBYE:
