@@ -38,6 +38,14 @@ def dat(text, header=b"h" * 123):
     return bytes((byte + key) % 256 for byte, key in zip(header + text.encode(), itertools.cycle(KEY)))
 
 
+def text_of(data):
+    return bytes((data[at] - KEY[at % len(KEY)]) % 256 for at in range(123, len(data))).decode("latin-1")
+
+
+def with_newlines(data):
+    return data + bytes(10 + KEY[(len(data) + n) % len(KEY)] for n in range(2))
+
+
 def put(folder, path, data):
     (folder / path).parent.mkdir(parents=True, exist_ok=True)
     (folder / path).write_bytes(data)

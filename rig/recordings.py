@@ -4,6 +4,8 @@ import re
 import struct
 import zlib
 
+_TALLIES = ("seat", "computer", "team", "kills", "attack", "hp_lost", "mp_used", "picked", "won")
+
 
 def recorded_summaries(game):
     """Of the fights in this game, oldest first: seconds, and a line for each fighter."""
@@ -15,20 +17,12 @@ def recorded_summaries(game):
 
 def as_recorded(summary):
     """Couchlink's reading, in the same form."""
-    return summary.seconds, [
-        (
-            each.seat,
-            each.computer,
-            each.team,
-            each.kills,
-            each.attack,
-            each.hp_lost,
-            each.mp_used,
-            each.picked,
-            each.won,
-        )
-        for each in summary.scores
-    ]
+    return summary.seconds, [tuple(getattr(each, tally) for tally in _TALLIES) for each in summary.scores]
+
+
+def as_told(event):
+    """And a `fight` event."""
+    return event["seconds"], [tuple(each[tally] for tally in _TALLIES) for each in event["players"]]
 
 
 def _summary(data, key):

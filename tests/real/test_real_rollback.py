@@ -2,8 +2,6 @@
 
 import os
 import random
-import re
-import shutil
 import time
 from pathlib import Path
 
@@ -11,8 +9,7 @@ import pytest
 
 from rig import winpython
 from rig.commands import wait_for
-from rig.copies import dat
-from rig.realgame import CHARACTER_SELECT, FIGHT, brawl, paused_states, start_fight
+from rig.realgame import CHARACTER_SELECT, FIGHT, brawl, hard_hitting, paused_states, start_fight
 
 pytestmark = pytest.mark.timeout(1200)
 
@@ -23,11 +20,6 @@ def assert_in_step(*games):
     states = paused_states(*games)
     assert states == [states[0]] * len(games)
     return states[0]
-
-
-def _text_of(path):
-    key, data = b"SiuHungIsAGoodBearBecauseHeIsVeryGood", path.read_bytes()
-    return bytes((data[at] - key[at % len(key)]) % 256 for at in range(123, len(data))).decode("latin-1")
 
 
 def next_fight(game):
@@ -47,9 +39,7 @@ def guessed(companion, since=0):
 
 
 def test_four_kinds_of_player_through_five_minutes_of_everything(lab, tmp_path):
-    lab.folder = shutil.copytree(lab.folder, tmp_path / "hard hitting")  # so that fights end
-    for path in Path(lab.folder, "data").glob("*.dat"):
-        path.write_bytes(dat(re.sub(r"\binjury: *(\d+)", r"injury: \g<1>0", _text_of(path))))
+    lab.folder = hard_hitting(lab.folder, tmp_path / "hard hitting")
     hosts = here, far, near, stock = [lab.wan.add(delay_ms=delay) for delay in (0, 150, 40, 10)]
     host = lab.couchlink(here, "host", "--players", 4)
     room = host.event("room")

@@ -4,13 +4,12 @@ import pytest
 
 from rig.commands import wait_for
 from rig.realgame import FIGHT, brawl, paused_states, start_fight
-from rig.recordings import recorded_summaries
+from rig.recordings import as_told, recorded_summaries
 
 pytestmark = pytest.mark.timeout(1800)
 
 SLOTS, ENDING = 0x450B4C, 0x450BDC
 OBJECTS, HEALTH = 0x458C94, 0x2FC
-TALLIES = ("seat", "computer", "team", "kills", "attack", "hp_lost", "mp_used", "picked", "won")
 
 
 def seats_of(game):
@@ -52,10 +51,9 @@ def test_three_games_take_turns_on_two_seats_through_five_fights(lab):
         )
         told = host.event("fight")
         assert {each["name"] for each in told["players"] if not each["computer"]} == {game.name for game in playing}
-        summary = (told["seconds"], [tuple(each[tally] for tally in TALLIES) for each in told["players"]])
         for game in games:
             game.wait(lambda game=game: game.int(ENDING) >= 144, 20, "the Summary's end")
-            assert recorded_summaries(game)[number - 1 :] == [summary]
+            assert recorded_summaries(game)[number - 1 :] == [as_told(told)]
         coming = games[(number + 1) % 3]
         coming.wait(lambda coming=coming: seats_of(coming), 30, "its turn")
         assert seats_of(playing[0]) == []
