@@ -22,7 +22,8 @@ from couchlink.system.facts import AnyFact
 from couchlink.system.faults import CannotRead
 from couchlink.system.files import Unreadable, read_bounded, write_atomically
 
-READING_SECONDS = 0.25  # for one look at the folder; the next look goes on with the rest
+READING_SECONDS = 0.3  # for one look at the folder; the next look goes on with the rest
+FIRST_SECONDS = 0.05  # for the first, which reads the newest files, and more than a page shows
 MAX_INDEX = 512 << 20  # bytes: 100,000 evenings
 MAX_PLAYERS = 200  # that a match is listed with, of its game's names and again of its room's
 OFFERED_SECONDS = 24 * 3600
@@ -87,8 +88,10 @@ class Library:
     def path(self, name: bytes) -> Path:
         return replays.folder() / os.fsdecode(name)
 
-    def look(self, seconds: float = READING_SECONDS) -> None:
-        deadline, first = time.monotonic() + seconds, self._cards is None
+    def look(self, seconds: float | None = None) -> None:
+        first = self._cards is None
+        if seconds is None:
+            seconds = FIRST_SECONDS if first else READING_SECONDS
         known = _read_index() if self._cards is None else self._cards
         stamps, learned = dict(_files(replays.folder())), {name for name, _ in _files(replays.index_folder())}
         self._cards = cards = {
@@ -105,8 +108,9 @@ class Library:
             if stamps.get(name) == each.stamp and not isinstance(each.problem, CannotRead)
         }
         unread = sorted(stamps.keys() - cards.keys() - self.spoiled.keys(), key=stamps.__getitem__)
+        deadline = time.monotonic() + seconds
         while unread:
-            self._read(name := unread.pop(), stamps[name], cards)
+            self._read(name := unread.pop(), stamps[name], cards, learned)
             changed = True
             if time.monotonic() > deadline:
                 break
@@ -118,9 +122,9 @@ class Library:
             with contextlib.suppress(CouchlinkError):  # it only saves time
                 write_atomically(_index_path(), msgspec.msgpack.encode(self.cards))
 
-    def _read(self, name: bytes, stamp: Stamp, cards: dict[bytes, IndexCard]) -> None:
+    def _read(self, name: bytes, stamp: Stamp, cards: dict[bytes, IndexCard], learned: set[bytes]) -> None:
         try:
-            cards[name] = _card(name, stamp, replays.load(self.path(name)))
+            cards[name] = _card(name, stamp, replays.load(self.path(name)), learned)
             self._unsaved += 1
         except ReplayError as error:
             fact = error.fact
@@ -171,7 +175,7 @@ def _read_index() -> dict[bytes, IndexCard]:
     return {card.name: card for card in cards}
 
 
-def _card(name: bytes, stamp: Stamp, replay: Replay) -> IndexCard:
+def _card(name: bytes, stamp: Stamp, replay: Replay, learned: set[bytes]) -> IndexCard:
     fights = [fight for _, fight in sorted(replay.fights.items())]
     players = _players(replay, fights)
     scores = (score for fight in fights for score in fight.summary.scores if not score.computer)
@@ -186,7 +190,7 @@ def _card(name: bytes, stamp: Stamp, replay: Replay) -> IndexCard:
         started=replay.header.started,
         exchanges=replay.exchanges,
         cut_off=replay.cut_off,
-        learned=replays.learned_path(replay).exists(),
+        learned=replays.learned_name(match, replay.exchanges).encode() in learned,
         course=_course(replay),
         players=players,
         words="\n".join(words).casefold(),

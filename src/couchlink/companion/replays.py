@@ -142,9 +142,10 @@ def load(path: Path) -> Replay:
             loaded = _read(str(path), file)
     except OSError as error:
         raise ReplayError(CannotRead(str(path), cause_of(error))) from error
-    with contextlib.suppress(CouchlinkError, msgspec.DecodeError, ValueError):
-        learned = msgspec.msgpack.decode(read_bounded(learned_path(loaded), MAX_LEARNED), type=list[Fight])
-        loaded.fights = {fight.summary.number: fight for fight in learned} | loaded.fights
+    if not loaded.fights:
+        with contextlib.suppress(CouchlinkError, msgspec.DecodeError, ValueError):
+            learned = msgspec.msgpack.decode(read_bounded(_learned_path(loaded), MAX_LEARNED), type=list[Fight])
+            loaded.fights = {fight.summary.number: fight for fight in learned}
     return loaded
 
 
@@ -156,7 +157,7 @@ def find(file: Path) -> Path:
 def learn(played: Replay, fights: list[Fight]) -> None:
     """Keeps the fights that playing it through has brought to light. Its file stays as it is."""
     with contextlib.suppress(CouchlinkError):  # it can be played again
-        write_atomically(learned_path(played), msgspec.msgpack.encode(fights))
+        write_atomically(_learned_path(played), msgspec.msgpack.encode(fights))
 
 
 def match_of(played: Replay) -> str:
@@ -168,7 +169,7 @@ def learned_name(match: str, exchanges: int) -> str:
     return f"{match}-{exchanges}"
 
 
-def learned_path(played: Replay) -> Path:
+def _learned_path(played: Replay) -> Path:
     return index_folder() / learned_name(match_of(played), played.exchanges)
 
 

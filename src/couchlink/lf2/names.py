@@ -23,6 +23,8 @@ def nickname(text: str) -> str:
 def in_game(text: str) -> bytes:
     """As much of the name as the game can hold, cut between characters. An underscore would end it."""
     text = unicodedata.normalize("NFC", text).replace("_", "-")[:NAME_SIZE]
+    if text.isascii():
+        return text.encode()
     own, *others = (_encoded(text, page) for page in code_pages.candidates())
     if text.startswith(own.decode(code_pages.own_code_page(), "replace")):
         return own  # which this computer's game draws right
