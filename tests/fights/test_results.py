@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from couchlink.hub.page import RoomView
 from couchlink.lf2.names import MAX_NICKNAME
-from couchlink.lf2.results import Score, Summary
-from couchlink.rooms.messages import Witnessed
+from couchlink.lf2.results import Fight, Score, Summary
+from couchlink.rooms.messages import ArrangeTurns, Decided, WantSeat, Witnessed
 from couchlink.words.events import record
 from couchlink.words.room_page import make_page
 from rig.simulation import Simulation
@@ -159,3 +159,86 @@ def test_the_longest_name_that_a_room_makes_fits_a_result():
         computer.start_game(hands=random_hands(1), fight=20, fighters=3)
     until_fights(sim, ann, 1)
     assert ann.all("fight")[0].fight.names[2] == "A" * MAX_NICKNAME + " [2] (2)"
+
+
+def stored(computer):
+    """From now on: the room's results that go into its replay."""
+    kept, take = [], computer.side.take_records
+
+    def take_records():
+        records = take()
+        kept.extend(record for record in records if isinstance(record, Fight))
+        return records
+
+    computer.side.take_records = take_records
+    return kept
+
+
+def other_winner(fight):
+    scores = tuple(replace(score, won=not score.won) for score in fight.summary.scores)
+    return [replace(fight, summary=replace(fight.summary, scores=scores))]
+
+
+def names_swapped(fight):
+    return [replace(fight, names=(fight.names[1], fight.names[0], *fight.names[2:]))]
+
+
+def one_more(fight):
+    return [fight, replace(fight, summary=replace(fight.summary, number=fight.summary.number + 50))]
+
+
+def told_again(fight):
+    return [fight, *other_winner(fight)]
+
+
+@pytest.mark.parametrize(
+    ("alter", "true_ones"), [(other_winner, 0), (names_swapped, 0), (one_more, 2), (told_again, 2)]
+)
+def test_only_a_result_that_the_players_own_game_confirms_is_stored(alter, true_ones):
+    sim, ann, bob = room("Ann", "Bob")
+    tell, honest, kept = sim.room.tell, stored(ann), stored(bob)
+
+    def altered(member, message):
+        if member is not bob.member or not isinstance(message, Decided):
+            return tell(member, message)
+        for fight in alter(message.fight):
+            tell(member, replace(message, fight=fight))
+        return None
+
+    sim.room.tell = altered
+    until_fights(sim, ann, 2)
+    assert (len(honest), kept) == (2, honest[:true_ones])
+
+
+def test_a_game_that_cannot_be_read_stores_the_rooms_word_unless_its_seat_or_an_earlier_word_is_against_it():
+    sim, ann, bob = room("Ann", "Bob", memory=["Ann"], ping=0)
+    kept = stored(bob)
+    until_fights(sim, bob, 1)
+    [fight], run = kept, sim.hosted.lf2.entrants[bob.member.id].game.run
+    later = replace(fight, summary=replace(fight.summary, number=9), names=("Bob", *["Ann"] * 7))
+    for false in (*other_winner(fight), later):
+        sim.room.tell(bob.member, Decided(false, run))
+    ann.say("which sends it")
+    sim.run(0.2)
+    assert (len(fights(bob)), kept) == (3, [fight])
+
+
+def test_a_latecomer_has_a_disputed_fight_under_the_names_of_those_who_fought_it():
+    sim, ann, bob = room("Ann", "Bob")
+    sim.run(1.5)
+    ann.visit.tell(Witnessed(INVENTED))
+    until_fights(sim, bob, 1)
+    ann.visit.tell(ArrangeTurns("hand", 2))
+    ann.flush()
+    cy = sim.add("Cy")
+    sim.run(0.5)
+    cy.start_game(fight=60, fighters=2)
+    sim.run(3)
+    bob.visit.tell(WantSeat(False))
+    until_fights(sim, ann, 5)
+    assert (cy.timeline.playing, cy.timeline.seats) == (True, (2,))
+    kept = stored(di := sim.add("Di", seats=0))
+    di.start_game(fight=60, fighters=2)
+    sim.run(5)
+    assert (kept[0].summary.number, kept[0].names[:2], kept[0].one_witness) == (1, ("Ann", "Bob"), True)
+    assert kept[-1].names[:2] == ("Ann", "Cy")

@@ -30,6 +30,7 @@ class Prompt(Plain):
     CLOSE_BUSY_GAME = auto()
     MEND_FILES = auto()
     ANSWER_THE_GAME = auto()
+    STOP_THE_REPLAY = auto()
 
 
 class StartGame(Fact, frozen=True):

@@ -20,6 +20,7 @@ from couchlink.player.game_end import GameEnd
 from couchlink.player.passage import Passage
 from couchlink.player.turn import OwnTurn
 from couchlink.player.visit import Visit
+from couchlink.player.witness import Witness
 from couchlink.rooms.facts import How, Placing
 from couchlink.rooms.lf2_facts import FilesDiffer
 from couchlink.rooms.messages import (
@@ -84,6 +85,7 @@ class Lf2Side:
         self._step: AnyFact | None = None
         self._records: list[Record] = []
         self._turn = OwnTurn()
+        self._witness = Witness(reads=True)
         self._begun: Summary | None = None  # a running fight, of which the room hears once the game has caught up
 
     @property
@@ -98,6 +100,12 @@ class Lf2Side:
         self._address = address
         self._visit.emit(Ready(address))
         self._settle()
+
+    def door_lent(self) -> None:
+        """Until it is opened again."""
+        self._address, self._readiness, self._step = "", Readiness.ABSENT, facts.Prompt.STOP_THE_REPLAY
+        self._withdraw()
+        self._visit.emit(Step(self._step))
 
     def close(self, reason: Ending) -> None:
         self._address = ""
@@ -191,7 +199,9 @@ class Lf2Side:
                 self._offered, self._start = False, None
                 self._visit.emit(Notice(reason))
             case Decided(fight, run, news):
-                self._records += [fight] if passage and run == self._run else []
+                me = self._visit.me
+                if passage and me and run == self._run and self._witness.confirms(fight, me.name, passage.played_seats):
+                    self._records.append(fight)
                 if news:
                     self._visit.emit(Fought(fight))
             case Turn():
@@ -234,6 +244,7 @@ class Lf2Side:
 
     def _begin(self, end: GameEnd, start: Start, now: float) -> None:
         choices, self._seen, self._begun = self._choices, None, None
+        self._witness = Witness(reads=end.game is not None)
         self._place(start.seats, end)
         end.arrange(self._placing.keys or (choices.control_set,), start.unused)  # a watcher's turn may come
         self.passage = Passage(self._visit, end, start, choices.delay, choices.rollback, now)
@@ -256,6 +267,7 @@ class Lf2Side:
                 self._records.append(summary)
                 self._begun = summary if summary.flaw == "unfinished" else None
                 if not self._begun:
+                    self._witness.saw(summary, passage.played_seats)
                     self._visit.tell(Witnessed(summary))
             if self._begun and not passage.timeline.hurrying:
                 self._visit.tell(Witnessed(self._begun))

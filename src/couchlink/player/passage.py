@@ -1,6 +1,7 @@
 """One game's passage through one match: its timeline and input stream, kept in step with the link and the roster."""
 
 import math
+from collections.abc import Sequence
 
 from couchlink.netcode.delay import EXCHANGE_MS, Distance, Planner
 from couchlink.netcode.stream import InputStream
@@ -29,6 +30,10 @@ class Passage:
         self._held_until = math.inf
         self._told: set[AnyFact] = set()
         end.begin(self.timeline, start.names, start.table)
+
+    @property
+    def played_seats(self) -> Sequence[int]:
+        return self.timeline.seats if self.timeline.playing else ()
 
     @property
     def _wants_rollback(self) -> bool:

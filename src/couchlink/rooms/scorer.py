@@ -26,10 +26,25 @@ MAX_FIGHTS = 2000  # of one match, whose 27 hours hold that many of 50 seconds; 
 class _Sheet:
     """One match's."""
 
-    holders: list[str] = field(default_factory=lambda: list(map(str, SEATS)))  # who has or last had each seat
+    holders: dict[int, dict[int, str]] = field(default_factory=dict)  # of each seat, by their first exchange
     votes: dict[Computer, dict[int, Summary]] = field(default_factory=dict)
     decided: dict[int, Fight | None] = field(default_factory=dict)  # None if disputed
     stored: dict[int, Fight] = field(default_factory=dict)  # from a file, which may hold any fight under any number
+
+    def seat(self, seat: int, first: int, name: str) -> None:
+        holders = self.holders.setdefault(seat, {})
+        holders[first] = name
+        if len(holders) > MAX_FIGHTS:
+            del holders[min(holders)]
+
+    def named(self, summary: Summary, *, one_witness: bool) -> Fight:
+        """By who had or last had each seat as the fight ended. A game that catches up may tell of it much later."""
+        by_seat = ((seat, self.holders.get(seat, {})) for seat in SEATS)
+        holders = (
+            each.get(max((first for first in each if first <= summary.end), default=-1), str(seat))
+            for seat, each in by_seat
+        )
+        return Fight(summary, tuple(holders), one_witness)
 
 
 class Scorer:
@@ -55,7 +70,11 @@ class Scorer:
         known = sheet.stored if summary.end <= match.past else sheet.decided
         if (fight := known.get(summary.number)) and fight.summary == summary:
             self._room.tell(entrant.member, Decided(fight, entrant.game.run, news=False))
-        elif summary.number not in sheet.decided and match.past < summary.end <= computer.released:
+        elif summary.number in sheet.decided and known is sheet.decided:  # its own word, but with the right names
+            self._room.tell(
+                entrant.member, Decided(sheet.named(summary, one_witness=True), entrant.game.run, news=False)
+            )
+        elif match.past < summary.end <= computer.released:
             votes = sheet.votes.setdefault(computer, {})
             votes.setdefault(summary.number, summary)
             if len(votes) > MAX_UNDECIDED:
@@ -82,7 +101,7 @@ class Scorer:
         players = [computer for computer in present if computer.first is not None]
         for player in players:
             for index, seat in enumerate(player.seats):
-                sheet.holders[seat - 1] = _name(present[player], index)
+                sheet.seat(seat, player.first or 0, _name(present[player], index))
         # Anyone can bring any number of spectators, so those have a say only where no player's game can be read.
         jurors = [each for each in players if each.sharp] or [each for each in present if each.sharp]
         ballots = [sheet.votes.get(juror, {}) for juror in jurors]
@@ -90,7 +109,7 @@ class Scorer:
             votes = Counter(ballot[number] for ballot in ballots if number in ballot)
             summary, count = votes.most_common(1)[0]
             if 2 * count > len(jurors):
-                self._decide(sheet, number, fight := Fight(summary, tuple(sheet.holders), one_witness=count == 1))
+                self._decide(sheet, number, fight := sheet.named(summary, one_witness=count == 1))
                 self._announce(fight, present.values(), counts=summary.start >= match.past)
                 yield fight
             elif votes.total() == len(jurors):

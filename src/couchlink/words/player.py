@@ -60,6 +60,7 @@ SENTENCES: Sentences = {
     "owner, or ask them to let you in anyway.",
     Prompt.ANSWER_THE_GAME: 'Everyone is waiting for your game. If it asks "Are you sure to quit?", answer it: No '
     "plays on.",
+    Prompt.STOP_THE_REPLAY: "You are watching a replay. Stop the replay to play in this room.",
     facts.StartGame: _start_game,
     facts.OtherGameRuns: "LF2 is running already. Let Couchlink connect it{/game}, or close it. Or choose "
     '"network game" in it, then "connect to opponent", and type {address}',
