@@ -4,6 +4,7 @@ import base64
 import re
 import sys
 
+import psutil
 import pytest
 
 from rig.browsing import address_to_type, box, host_room, join_room, press, turn_to
@@ -29,6 +30,11 @@ def store(app, name, data):
 
 def listed(page):
     return page.get_by_role("region", name="Replays", exact=True)
+
+
+def doors_of(app):
+    listening = (each.laddr for each in psutil.Process(app.process.pid).net_connections("tcp4") if not each.raddr)
+    return [address for address, port in listening if port == 12345 and address.startswith("127.0.")]
 
 
 @needs_memory
@@ -164,3 +170,32 @@ def test_the_controls_move_through_a_replay(browser, start, reachable):
     page.get_by_role("combobox", name="Speed").select_option("10")
     press(page, "Play")
     expect(page.get_by_text("The replay is over")).to_be_visible()
+
+
+def test_a_replay_that_is_watched_in_a_room_has_the_one_address_until_it_stops(browser, start, game):
+    store(app := start(), "a.clreplay", made_up(1))
+    store(app, "b.clreplay", made_up(2, started=STARTED + DAY))
+    page = app.open(browser)
+    host_room(page)
+    address_to_type(page)
+    turn_to(page, "Replays")
+    for _ in range(2):  # and another in its place
+        listed(page).get_by_role("button", name="Watch", exact=True).first.click()
+        expect(listed(page).get_by_role("button", name="Watch", exact=True)).to_have_count(1)
+        assert doors_of(app) == [address_to_type(page)]
+    turn_to(page, "Room")
+    expect(page.locator("#step")).to_contain_text("Stop the replay")
+    assert "Stop the replay" in str(app.call("room/start_lf2"))
+    app.call("replays/stop")
+    assert [address_to_type(page)] == doors_of(app)
+    game(address_to_type(page))
+    expect(page.locator("#step")).to_contain_text("Your game is connected")
+    turn_to(page, "Replays")
+    listed(page).get_by_role("button", name="Watch", exact=True).first.click()
+    expect(page.get_by_text("Your game is playing in a room. Close it first")).to_be_visible()
+
+
+def test_no_replay_is_watched_in_a_room_that_has_no_game_to_lend(start):
+    store(app := start(), "a.clreplay", made_up(1))
+    app.call("room/host", kind="airfix")
+    assert "Leave the room first" in str(app.call("replays/watch", name="a.clreplay"))

@@ -16,6 +16,7 @@ from couchlink.app.preferences import Preferences, Typed
 from couchlink.app.room import RoomPanel
 from couchlink.companion import replays
 from couchlink.companion.game_door import GameOptions
+from couchlink.companion.lf2 import Lf2Table
 from couchlink.companion.playback import Playback
 from couchlink.lf2.results import Exchange
 from couchlink.lf2.wire import EXCHANGE_SECONDS
@@ -29,7 +30,6 @@ from couchlink.system.text import printable
 from couchlink.words import fights, t
 
 POSITION_SECONDS = 0.25  # between moves of the bar
-BACK_SECONDS = 10
 KEPT_NOTES = 3
 
 
@@ -56,17 +56,20 @@ class ReplaysPanel(Panel):
         await self.watch_file(await self._library.path_of(name), fast, fight)
 
     async def watch_file(self, path: Path, fast: bool = False, fight: int | None = None) -> None:
-        if self._room.in_match:
-            raise refusal(t("Your game is playing in a room. Close it first, then watch the replay."))
         options = GameOptions.saved(await self._preferences.fresh())
         if (fast or fight is not None) and not options.memory:
             raise CouchlinkError(Viewing.NEEDS_MEMORY)
-        async with self._turn:
+        async with self._turn, contextlib.AsyncExitStack() as loans:
             replay = await asyncio.to_thread(replays.load, path)
+            table = self._rooms_table()
+            if table:
+                await loans.enter_async_context(table.lent())
             await self.job.stop()
+            if self._rooms_table() is not table:  # a room was entered or left meanwhile
+                return
             playback = Playback(replay, options, self._hear, fast=fast, fight=fight)
             self._sitting, self._notes, self._problem = _Sitting(printable(path.name), playback), [], None
-            self.job.start(self._play(self._sitting))
+            self.job.start(self._play(self._sitting, loans.pop_all()))
             await asyncio.sleep(0)  # from its first step on, it closes the door however it ends
 
     @action
@@ -96,7 +99,7 @@ class ReplaysPanel(Panel):
     @action
     async def back(self) -> None:
         with self._viewer() as viewer:
-            viewer.seek_back(round(BACK_SECONDS / EXCHANGE_SECONDS))
+            viewer.seek_back()
 
     @action
     async def fight(self, number: Exchange) -> None:
@@ -108,6 +111,17 @@ class ReplaysPanel(Panel):
         with self._viewer() as viewer:
             viewer.follow(seat)
 
+    def _rooms_table(self) -> Lf2Table | None:
+        """If the player is in a room, which has then to lend its game: there is one game, and so one address."""
+        if not self._room.job.running:
+            return None
+        table = self._room.session and self._room.session.companion.side
+        if not (isinstance(table, Lf2Table) and table.serving):
+            raise refusal(t("Leave the room first, then watch the replay."))
+        if table.has_game:
+            raise refusal(t("Your game is playing in a room. Close it first, then watch the replay."))
+        return table
+
     @contextlib.contextmanager
     def _viewer(self) -> Iterator[Viewer]:
         if (sitting := self._sitting) is None:
@@ -116,10 +130,11 @@ class ReplaysPanel(Panel):
         sitting.playback.proceed()
         self._changed()
 
-    async def _play(self, sitting: _Sitting) -> None:
+    async def _play(self, sitting: _Sitting, loans: contextlib.AsyncExitStack) -> None:
         moving = asyncio.create_task(self._move_bar(sitting.playback.viewer))
         try:
-            await sitting.playback.run()
+            async with loans:
+                await sitting.playback.run()
             self._notes = [sitting.step] if sitting.step else []
         except asyncio.CancelledError:
             self._notes = []

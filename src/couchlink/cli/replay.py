@@ -10,7 +10,7 @@ from couchlink.cli.running import run_until_stopped
 from couchlink.companion import replays
 from couchlink.companion.game_door import GameOptions
 from couchlink.companion.playback import Playback
-from couchlink.lf2.wire import EXCHANGE_SECONDS, SEATS
+from couchlink.lf2.wire import SEATS
 from couchlink.player.viewer import SPEEDS
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.typed import tidy
@@ -18,7 +18,6 @@ from couchlink.words import t, word
 
 _SPEEDS = {f"{speed:g}": speed for speed in SPEEDS}
 _CAMERAS = {"all": None} | {str(seat): seat for seat in SEATS}
-_BACK_SECONDS = 10
 
 
 @click.command("replay")
@@ -57,7 +56,7 @@ def _obey(line: str, playback: Playback, output: Output) -> None:
             case ["/step"]:
                 viewer.step()
             case ["/back"]:
-                viewer.seek_back(round(_BACK_SECONDS / EXCHANGE_SECONDS))
+                viewer.seek_back()
             case ["/next"]:
                 viewer.seek_fight(viewer.fight + 1)
             case ["/previous"]:

@@ -1,7 +1,8 @@
 """What an LF2 side needs on a real computer: the door for its game, and a file for each replay."""
 
 import asyncio
-from collections.abc import Callable
+import contextlib
+from collections.abc import AsyncIterator, Callable
 from time import perf_counter
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from couchlink.netcode.computer import Stop
 from couchlink.netcode.timeline import Played
 from couchlink.player import past
 from couchlink.player.events import Ended, Event, Notice, Started
-from couchlink.player.facts import Ending
+from couchlink.player.facts import Ending, Prompt
 from couchlink.player.game_end import GameEnd
 from couchlink.player.lf2 import Choices, Lf2Side
 from couchlink.player.visit import Visit
@@ -36,14 +37,41 @@ class Lf2Table:
         self._visit, self._flush_all = visit, flush_all
         self._recorder: Recorder | None = None
         self._ordered = self._dialling = False
+        self._borrowers = 0  # two while one replay takes another's place
+        self.serving = False  # from `open` until `close`
         self._past_files: Fingerprint | None = None
         visit.serve(self.side)
 
     async def open(self) -> None:
         await self.door.open()
-        if self.door.valet.paths:  # which of them, the room has yet to say
-            self.side.game_stands(Readiness.STARTING, (), can_start=True)
+        self.serving = not self.door.closed
+        if self.door.valet.paths:  # which of them, the room may have yet to say
+            self.side.game_stands(Readiness.ABSENT if self._ordered else Readiness.STARTING, (), can_start=True)
         self.side.door_opened(self.door.address[0])
+
+    @property
+    def has_game(self) -> bool:
+        """One that has connected, or has been told to."""
+        return self.door.busy or self.side.awaits_dialling
+
+    @contextlib.asynccontextmanager
+    async def lent(self) -> AsyncIterator[None]:
+        """Leaves the game and its address to a replay, unless it `has_game`. The player stays in the room."""
+        self._borrowers += 1
+        self._ordered &= self.door.valet.readiness is Readiness.ABSENT  # a game that was there is started again
+        self.door.close()
+        self.side.door_lent()
+        self._flush_all()
+        try:
+            await asyncio.sleep(0)  # by when the address is free
+            yield
+        finally:
+            self._borrowers -= 1
+            if self.serving and not self._borrowers:
+                paths, self.door = self.door.valet.paths, GameDoor(self.door.options, self, self._valet_changed)
+                self.door.valet.use(paths)
+                await self.open()
+                self._flush_all()
 
     def follow(self, options: GameOptions) -> None:
         """Takes up other copies or controls, which count from this player's next game on."""
@@ -55,6 +83,8 @@ class Lf2Table:
         """At the player's word: takes the game that is running, or else starts one."""
         if self.door.occupied:
             raise CouchlinkError(Trouble.GAME_CONNECTED_ALREADY)
+        if self._borrowers:
+            raise CouchlinkError(Prompt.STOP_THE_REPLAY)
         self._ordered = True
         self.door.valet.start(asked=True)
 
@@ -77,6 +107,7 @@ class Lf2Table:
         self._flush_all()
 
     def close(self, reason: Ending) -> None:
+        self.serving = False
         self.side.close(reason)
         self.door.close()
 
@@ -130,7 +161,7 @@ class Lf2Table:
 
     def _instruct_valet(self) -> None:
         valet, standard = self.door.valet, self.side.standard
-        if standard:
+        if standard and not self._borrowers:
             me = self._visit.me
             sets_it = me is not None and me.owner and not self._visit.roster.running
             own_choice = self._past_files if self._visit.roster.continuing else None

@@ -14,6 +14,7 @@ from couchlink.system.errors import CouchlinkError
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 10)
 FAST = SPEEDS[-1]
+TEN_SECONDS = round(10 / EXCHANGE_SECONDS)
 
 
 class Viewer:
@@ -83,7 +84,7 @@ class Viewer:
             self._need_memory()
         self.goal, self.sought = exchange, None
 
-    def seek_back(self, exchanges: int) -> None:
+    def seek_back(self, exchanges: int = TEN_SECONDS) -> None:
         """No further than to the start of this fight, since that would take a new game."""
         fight = self.fights.get(self.fight)
         self.seek(
