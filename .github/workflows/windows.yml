@@ -1,4 +1,4 @@
-# Tests Couchlink on real Windows, then builds the package there and tests that.
+# Tests Couchlink on real Windows, also with the lowest libraries that it allows, then builds the package and tests that.
 name: Windows
 
 on:
@@ -27,6 +27,26 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python check.py
+
+  lowest:
+    runs-on: windows-latest
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash # which stops at the first line that fails
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: |
+          python -m pip install -c constraints.txt uv
+          uv venv build/lowest
+          uv pip install -p build/lowest --resolution lowest-direct -r pyproject.toml --extra directory
+          uv pip install -p build/lowest -e '.[dev]'
+          build/lowest/Scripts/python -m pytest
 
   package:
     runs-on: windows-latest
