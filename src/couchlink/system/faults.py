@@ -158,11 +158,15 @@ class Shape(Plain):
     ONE_LINE = auto()
     TEXT = auto()
     SWITCH = auto()
-    PORT = auto()
     LIST = auto()
     TABLE = auto()
 
 
+class NumberBetween(Fact, frozen=True):
+    least: int
+    most: int
+
+
 class WrongShape(Fact, frozen=True):
     name: str
-    shape: Shape
+    shape: AnyFact

@@ -155,7 +155,13 @@ def _misfit(name: str, value: object, kind: Any) -> AnyFact | None:
         return faults.NotAChoice(name, printable(str(value)[:60]), get_args(kind))
     text = Shape.ONE_LINE if isinstance(value, str) else Shape.TEXT
     shapes = {tuple: Shape.LIST, dict: Shape.TABLE, bool: Shape.SWITCH, Line: text}
-    return faults.WrongShape(name, shapes.get(origin or kind) or shapes.get(kind, Shape.PORT))
+    return faults.WrongShape(name, shapes.get(origin or kind) or shapes.get(kind) or _range(kind))
+
+
+def _range(kind: Any) -> faults.NumberBetween:
+    number: Any = msgspec.inspect.type_info(kind)
+    number = getattr(number, "types", [number])[0]  # of one that may be left out
+    return faults.NumberBetween(number.ge, number.le)
 
 
 def _rewritten(text: str, changes: Mapping[str, Any]) -> str:

@@ -73,7 +73,7 @@ SENTENCES: Sentences = {
     Shape.ONE_LINE: r"It has a tab or line break. Put text with backslashes in single quotes, as in 'C:\Games\LF2'.",
     Shape.TEXT: "It must be text in quotes.",
     Shape.SWITCH: "It must be true or false, without quotes.",
-    Shape.PORT: "It must be a number from 0 to 65535, without quotes.",
+    faults.NumberBetween: "It must be a number from {least} to {most}, without quotes.",
     Shape.LIST: 'It must be a list, as in ["one", "two"].',
     Shape.TABLE: 'Each line under it must have both sides in quotes, as in "hub.example.org" = "key".',
     TomlFault.NOT_UTF8: "It is not UTF-8 text; save the file as UTF-8.",
