@@ -200,3 +200,19 @@ def test_the_longest_file_is_offered_when_a_game_was_cut_short_while_catching_up
         os.utime(path, (time.time() - age,) * 2)
     path, offered = lately_interrupted()
     assert (path.stem, offered.exchanges) == ("whole", 900)
+
+
+def test_an_old_match_that_was_just_copied_in_is_not_taken_for_the_last_one(folder):
+    (folder / "old.clreplay").write_bytes(made_up(1, started=time.time() - 7 * DAY))
+    assert lately_interrupted() is None
+    (own := folder / "own.clreplay").write_bytes(made_up(2, started=time.time() - 90))
+    os.utime(own, (time.time() - 60,) * 2)
+    (folder / "empty.clreplay").touch()
+    assert lately_interrupted()[0] == own
+
+
+def test_an_empty_file_of_labels_has_none(folder, ask):
+    (folder / "a").write_bytes(made_up(1))
+    labels.path().touch()
+    ask("label", name="a", starred=True)
+    assert ask("stored")["replays"][0]["starred"]

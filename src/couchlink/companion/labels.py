@@ -27,7 +27,8 @@ def path() -> Path:
 def load() -> dict[str, Label]:
     """By match."""
     try:
-        return msgspec.json.decode(read_bounded(path(), MAX_FILE).decode("utf-8-sig"), type=dict[str, Label])
+        text = read_bounded(path(), MAX_FILE).decode("utf-8-sig")
+        return msgspec.json.decode(text.strip() or "{}", type=dict[str, Label])
     except Unreadable as error:
         if error.missing:
             return {}

@@ -14,9 +14,9 @@ import msgspec
 from couchlink.companion import replays
 from couchlink.companion.facts import ReplayUnplayable
 from couchlink.lf2 import names
-from couchlink.lf2.replay import SUFFIX, Replay, ReplayError
+from couchlink.lf2.replay import Replay, ReplayError
 from couchlink.lf2.results import Fight
-from couchlink.lf2.wire import ROW_SIZE, SEATS
+from couchlink.lf2.wire import EXCHANGE_SECONDS, ROW_SIZE, SEATS
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.facts import AnyFact
 from couchlink.system.faults import CannotRead
@@ -29,6 +29,7 @@ MAX_PLAYERS = 200  # that a match is listed with, of its game's names and again 
 OFFERED_SECONDS = 24 * 3600
 _WORTH_SAVING = 8  # new cards; fewer are read again sooner than the index is written
 _OFFERING_SECONDS = 2.0  # for files that are in no index yet, newest first
+_MOST_PASSED_OVER = 20  # files, since entering a room waits for the offer
 _STRETCH = 256 * ROW_SIZE
 _SAME_SITTING_SECONDS = 12 * 3600
 _SYSTEMS_OWN = {"desktop.ini", "thumbs.db"}
@@ -136,9 +137,9 @@ def lately_interrupted() -> tuple[Path, Replay] | None:
 
     The newest file has less of it, if its game was still catching up.
     """
-    with contextlib.suppress(OSError, ValueError, CouchlinkError):
-        written, path = max((path.stat().st_mtime, path) for path in replays.folder().glob(f"*{SUFFIX}"))
-        if time.time() - written < OFFERED_SECONDS and (newest := replays.load(path)).interrupted:
+    with contextlib.suppress(CouchlinkError):
+        path, newest = next(_played_lately(), (None, None))
+        if path and newest and newest.interrupted:
             (library := Library()).look(_OFFERING_SECONDS)
             match, course = replays.match_of(newest), _course(newest)
             ways = (card for card in library.cards if card.match == match and card.course.startswith(course))
@@ -147,6 +148,17 @@ def lately_interrupted() -> tuple[Path, Replay] | None:
                 return (path := library.path(longest.name)), replays.load(path)
             return path, newest
     return None
+
+
+def _played_lately() -> Iterator[tuple[Path, Replay]]:
+    """Newest first. A file that has just been copied in may be of a match long ago."""
+    since = time.time() - OFFERED_SECONDS
+    recent = [(written, name) for name, (written, _) in _files(replays.folder()) if written / 1e9 > since]
+    for _, name in sorted(recent, reverse=True)[:_MOST_PASSED_OVER]:
+        with contextlib.suppress(ReplayError):
+            replay = replays.load(path := replays.folder() / os.fsdecode(name))
+            if replay.header.started + replay.exchanges * EXCHANGE_SECONDS > since:
+                yield path, replay
 
 
 def _files(folder: Path) -> Iterator[tuple[bytes, Stamp]]:
