@@ -40,6 +40,7 @@ class Viewer:
         self._game: Game | None = None
         self._followed: int | None = None
         self._next_at = 0.0
+        self._kept_from = 0  # the fights before are only passed through, and need no bookmarks
         self._told: set[int] = set()
 
     @property
@@ -83,13 +84,11 @@ class Viewer:
         if exchange != self.exchange:
             self._need_memory()
         self.goal, self.sought = exchange, None
+        self._kept_from = self._fight_start
 
     def seek_back(self, exchanges: int = TEN_SECONDS) -> None:
         """No further than to the start of this fight, since that would take a new game."""
-        fight = self.fights.get(self.fight)
-        self.seek(
-            max((self.exchange if self.goal is None else self.goal) - exchanges, fight.summary.start if fight else 0)
-        )
+        self.seek(max((self.exchange if self.goal is None else self.goal) - exchanges, self._fight_start))
 
     def seek_fight(self, number: int) -> None:
         if fight := self.fights.get(number):
@@ -105,6 +104,10 @@ class Viewer:
         """The last that has begun, where the viewer is or is going. 0 before the first."""
         here = self.exchange if self.goal is None else self.goal
         return self.sought or max((n for n, each in self.fights.items() if each.summary.start <= here), default=0)
+
+    @property
+    def _fight_start(self) -> int:
+        return fight.summary.start if (fight := self.fights.get(self.fight)) else 0
 
     def saw(self, summary: Summary) -> Fight | None:
         """Gives the fight if it has just ended for the first time."""
@@ -149,7 +152,8 @@ class Viewer:
         return wire.reply(row, packet)
 
     def _steer(self, game: Game) -> None:
-        game.bookmark(self.exchange)
+        if self.sought is None and self.exchange >= self._kept_from:
+            game.bookmark(self.exchange)
         if self.goal is not None and self.goal < self.exchange:
             if (exchange := game.jump_back(self.exchange, self.goal)) is None:
                 self.stop = Stop(Viewing.STARTING_AGAIN)
