@@ -199,9 +199,8 @@ class Lf2Side:
                 self._offered, self._start = False, None
                 self._visit.emit(Notice(reason))
             case Decided(fight, run, news):
-                me = self._visit.me
-                if passage and me and run == self._run and self._witness.confirms(fight, me.name, passage.played_seats):
-                    self._records.append(fight)
+                if passage and run == self._run:
+                    self._store(fight, passage)
                 if news:
                     self._visit.emit(Fought(fight))
             case Turn():
@@ -251,6 +250,10 @@ class Lf2Side:
         self._records.append(start)
         self._visit.emit(Started(start.seats, self._placing.keys))
 
+    def _store(self, fight: Fight, passage: Passage) -> None:
+        if (me := self._visit.me) and self._witness.confirms(fight, me.name, passage.seats_at(fight.summary.end)):
+            self._records.append(fight)
+
     def _tell_scene(self, seen: tuple[bool, bool], exchange: int) -> None:
         if self._seen is None or (seen != self._seen[0] and exchange >= self._seen[1] + SCENE_EVERY):
             self._seen = (seen, exchange)
@@ -267,7 +270,7 @@ class Lf2Side:
                 self._records.append(summary)
                 self._begun = summary if summary.flaw == "unfinished" else None
                 if not self._begun:
-                    self._witness.saw(summary, passage.played_seats)
+                    self._witness.saw(summary, passage.seats_at(summary.end))
                     self._visit.tell(Witnessed(summary))
             if self._begun and not passage.timeline.hurrying:
                 self._visit.tell(Witnessed(self._begun))

@@ -32,12 +32,12 @@ class Passage:
         end.begin(self.timeline, start.names, start.table)
 
     @property
-    def played_seats(self) -> Sequence[int]:
-        return self.timeline.seats if self.timeline.playing else ()
-
-    @property
     def _wants_rollback(self) -> bool:
         return self._rollback and bool(self.timeline.seats)
+
+    def seats_at(self, exchange: int) -> Sequence[int]:
+        """Its seats, if it had them by then."""
+        return self.timeline.seats if self.stream.first is not None and self.stream.first <= exchange else ()
 
     def deadline(self) -> float:
         return min(self._status_at, self._held_until)

@@ -22,7 +22,7 @@ class Witness:
             del self._seen[min(self._seen)]
 
     def confirms(self, fight: Fight, name: str, seats: Sequence[int]) -> bool:
-        """`seats` are those that this player has now. A game that is behind is told again once it gets there."""
+        """`seats` are this player's in that fight. A game that is behind is told again once it gets there."""
         summary = fight.summary
         if self._reads:
             own, seats = self._seen.pop(summary.number, (None, ()))
