@@ -15,12 +15,16 @@ from couchlink.companion.process import open_memory
 from couchlink.lf2 import wire
 from couchlink.lf2.adapter import LF2_20A
 from couchlink.lf2.adapter.stack import find_stack
+from couchlink.netcode.limits import MAX_GUESSES
 from rig.driver import drive_real, random_rows
 from rig.feel import measure
 from rig.modes import rows_into
-from rig.realgame import FIGHT
+from rig.realgame import FIGHT, hard_hitting
 
 pytestmark = pytest.mark.timeout(600)
+
+# The mode, the counter that leads to the sound and where it has started, the sound's buffer, and how often it comes.
+UNQUEUED = {"go": ("stage", 0x450B9C, 100, 0x455610, 3), "end": ("vs", 0x450BDC, 0, 0x45561C, 1)}
 
 
 @contextlib.contextmanager
@@ -118,6 +122,29 @@ def test_each_sound_plays_once(lab):
     assert plain.total() > 100
     assert (plain - wrong).total() < 5  # the last three exchanges are never corrected
     assert (wrong - plain).total() < 15  # what was heard in a wrong guess cannot be taken back
+
+
+@pytest.mark.parametrize(("mode", "counter", "above", "sound", "times"), UNQUEUED.values(), ids=UNQUEUED)
+def test_a_sound_that_bypasses_the_queue_plays_once_too(lab, tmp_path, mode, counter, above, sound, times):
+    """Each exchange is first guessed wrong as far ahead as a timeline goes, and then run again."""
+    game = lab.game(lab.wan.add(), "Ann", folder=hard_hitting(lab.folder, tmp_path / "lf2", "[wl]o*.dat"), sound=True)
+    rows, wrong = random_rows(1, (1, 2)), random_rows(2, (1, 2), change=0.8)
+    with drive_real(game, (1,)) as driver:
+        for row in rows_into(mode):
+            driver.play(row)
+        while game.int(counter) <= above:  # until what leads to the sound has begun
+            assert driver.exchange < 30_000
+            driver.play(next(rows))
+        shown = driver.exchange
+        for _ in range(50):
+            start = driver.exchange
+            while driver.exchange < start + MAX_GUESSES and driver.adapter.may_guess():
+                driver.guess(next(wrong), "rerun" if driver.exchange < shown else "shown")
+            shown = max(shown, driver.exchange)
+            if driver.exchange > start:
+                driver.go_back(start)
+            driver.play(next(rows), "rerun" if start < shown else "shown")
+        assert [int(each, 16) for each in game.sounds_played()[1:]].count(game.int(sound)) == times
 
 
 def test_the_window_may_change_between_saving_and_restoring(lab):

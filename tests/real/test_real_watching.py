@@ -1,5 +1,6 @@
 """Watching a replay in the real game. Each exchange is checked against the file, so one that ends was in step."""
 
+import contextlib
 import io
 import itertools
 import time
@@ -7,16 +8,20 @@ import time
 import pytest
 
 from couchlink.lf2 import replay, wire
+from couchlink.lf2.copies.running import program_of
 from couchlink.player.viewer import Viewer
 from couchlink.player.viewer_facts import Viewing
+from rig.browsing import App
+from rig.commands import wait_for
 from rig.driver import drive_real, random_rows
 from rig.modes import NEXT_FIGHT, rows_into
+from rig.realgame import FIGHT
 from rig.replays import Tape
 
 pytestmark = pytest.mark.timeout(900)
 
 F6, F8 = 0x10 << 80, 0x04 << 96
-CAMERA = 0x450BC4
+CAMERA, PRESENT, FRAMES = 0x450BC4, 0x458348, 0x450BBC
 
 
 def record(lab, mode):
@@ -86,3 +91,61 @@ def test_the_command_starts_at_a_fight_and_tells_those_before(lab, tmp_path):
         (score.attack, score.won) for score in tape.finished[0].scores
     ]
     assert command.process.wait(120) == 0
+
+
+def test_going_back_to_an_earlier_fight_starts_the_game_again_by_itself(lab, tmp_path):
+    (path := tmp_path / "two.clreplay").write_bytes(record(lab, "vs").file())
+    host, made = lab.wan.add(), []
+
+    def start(game):
+        env = game.env | {"WINEDEBUG": "-all"}
+        made.append(lab.couchlink(host, "replay", path, "--fight", 2, "--game", game.folder, env=env))
+        made[0].type("/pause")
+        return game.find_process()
+
+    def stands_at_a_fights_start():
+        return program_of(game.process.pid) and game.int(0x450BF0) and game.int(PRESENT) and 0 < game.int(FRAMES) < 6
+
+    game = lab.game(host, "Vi", start=start, sound=True)  # with sound, it has no message to click away
+    command, seen = made[0], []
+    command.event("fight", 300)
+    for line in ("", "/previous", "/next", "/previous"):
+        old = game.process
+        if line:
+            command.type(line)
+        if line == "/previous":
+            game.find_process(but=old)
+            assert not program_of(old.pid)
+            command.said("LF2 has to start again")
+            wait_for(lambda: command.event("step")["kind"] == "replay_playing", 120, lambda: command.words[-8:])
+        game.wait(lambda: stands_at_a_fights_start() and [game.state()] != seen[-1:], 200, line)
+        time.sleep(1)
+        seen.append(game.state())
+    assert (seen[0]["screen"], seen[:2], len(command.all("fight"))) == (FIGHT, seen[2:], 1)
+    assert seen[0] != seen[1]
+
+
+def test_a_room_lends_its_waiting_game_to_a_replay_and_starts_another_afterwards(lab, tmp_path):
+    (tmp_path / "replays").mkdir()
+    (tmp_path / "replays/two.clreplay").write_bytes(record(lab, "vs").file())
+    host, made = lab.wan.add(), []
+
+    def call(action, **values):
+        with host.entered():
+            assert made[0].call(action, **values).keys() == {"result"}
+
+    def start(game):
+        env = game.env | {"WINEDEBUG": "-all"}
+        made.append(stack.enter_context(App(tmp_path, host=host, env=env, nickname="Ann", lf2_path=str(game.folder))))
+        call("room/host", players=2, internet=False)
+        return game.find_process()
+
+    with contextlib.ExitStack() as stack:
+        game = lab.game(host, "Ann", start=start, sound=True)
+        call("replays/watch", name="two.clreplay", fight=1)
+        game.wait(lambda: game.int(FRAMES) > 30 and game.int(PRESENT), 120, "the replay")
+        old = game.process
+        call("replays/stop")
+        game.find_process(but=old)
+        game.wait(lambda: game.window() and game.int(0x451170), 120, "the main menu")
+        game.wait(lambda: call("room/command", verb="start") or time.sleep(2) or game.int(0x450BF0), 120, "a match")
