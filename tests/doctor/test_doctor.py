@@ -242,4 +242,5 @@ def test_the_command_saves_its_report(tmp_path):
     settings.update(game_memory=False, host_port=0)
     command = [sys.executable, "-m", "couchlink", "doctor", "--report", tmp_path / "報告.txt"]
     assert subprocess.run(command, capture_output=True).returncode in (0, 1)
-    assert "game_memory = false" in (tmp_path / "報告.txt").read_text("utf-8")
+    text = (tmp_path / "報告.txt").read_text("utf-8")
+    assert "game_memory = false" in text and "relay - None was contacted." in text

@@ -44,6 +44,6 @@ class Finding(msgspec.Struct, frozen=True, tag_field="event", tag="check", omit_
         """For people."""
         status = {"ok": t("ok"), "skipped": t("skipped"), "warning": t("warning"), "failed": t("FAILED")}[self.status]
         return [
-            f"{left(status, 8)} {self.title} - {self.text}",
+            f"{left(status, 8)} {' - '.join(filter(None, (self.title, self.text)))}",
             *([f"{'':<8} -> {self.advice}"] if self.advice else []),
         ]

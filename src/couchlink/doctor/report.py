@@ -35,7 +35,7 @@ def report(findings: Iterable[Finding]) -> str:
 
 def _without_hub(finding: Finding) -> Finding:
     """Words about a hub or a relay may quote its name, an invite or the hub itself, so only the figures go in."""
-    if not finding.check.startswith(("hub:", "relay")):
+    if finding.status == "skipped" or not finding.check.startswith(("hub:", "relay")):
         return finding
     figures = {"kind": finding.kind or None, "ping_ms": finding.ping_ms, "loss": finding.loss}
     text = ", ".join(f"{name} = {value}" for name, value in figures.items() if value is not None)
