@@ -33,15 +33,18 @@ TIMED = """async ([selector, text]) => {
 
 
 def start_up(folder, runs=7):
-    """From starting the command until the page has been fetched."""
-    times = []
+    """From starting the command until the page has been fetched, and until the first action has been answered."""
+    times, answers = [], []
     for number in range(runs):
         began = time.perf_counter()
-        with App(folder / f"start{number}") as app:
+        with App(folder / f"start{number}", loaded=False) as app:
             if fetch(app.url)[0] != 200:
                 raise RuntimeError("the page was not served")
             times.append(time.perf_counter() - began)
-    return {"served_s": round(statistics.median(times), 2), "slowest_served_s": round(max(times), 2)}
+            app.call("settings/reload")
+            answers.append(time.perf_counter() - began)
+    figures = {"served_s": statistics.median(times), "slowest_served_s": max(times)}
+    return {name: round(it, 2) for name, it in (figures | {"answering_s": statistics.median(answers)}).items()}
 
 
 def core_percent(app, seconds):

@@ -44,9 +44,9 @@ def chromium(playwright, host=None):
 
 
 class App(Command):
-    """`saved` are its settings. With none, it is a first run."""
+    """`saved` are its settings. With none, it is a first run. Unless `loaded`, it may only serve its files yet."""
 
-    def __init__(self, home, *, host=None, env=None, arguments=("--no-browser",), **saved):
+    def __init__(self, home, *, host=None, env=None, arguments=("--no-browser",), loaded=True, **saved):
         home.mkdir(parents=True, exist_ok=True)
         self.settings = home / "settings.toml"
         if saved:
@@ -55,6 +55,8 @@ class App(Command):
         self.url = self.event("app")["url"]
         self.origin = self.url.rsplit("/", 2)[0]
         self.faults = []  # of its pages' scripts
+        if loaded and not host:
+            self.call("settings/reload")
 
     def open(self, browser, tab="", **options):
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write", "notifications"], **options)

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from couchlink.app.feed import KEPT_LINES, Feed, LogLine
-from couchlink.app.server import MAX_PAGES, MAX_REQUEST
+from couchlink.app.panel import Panel, action
+from couchlink.app.server import MAX_PAGES, MAX_REQUEST, PageServer
 from couchlink.companion.probe import probe
 from couchlink.link.address import HubAddress
 from couchlink.system.errors import CouchlinkError
@@ -50,6 +51,24 @@ def test_only_the_secret_with_the_right_host_and_origin_gets_in(start):
     assert [status for status, _, _ in refused] == [403] * len(refused)
     assert "theme" not in app.settings.read_text()
     assert app.call("settings/theme", theme="dark") == {"result": None}
+
+
+def test_the_page_is_served_while_the_panels_load_and_what_it_asks_waits_for_them():
+    class Greeter(Panel):
+        @action
+        async def greet(self) -> str:
+            return "hello"
+
+    async def main():
+        async with PageServer() as server:
+            origin = server.url.rsplit("/", 2)[0]
+            early = asyncio.create_task(asyncio.to_thread(fetch, server.url + "greeter/greet", b"{}", Origin=origin))
+            assert (await asyncio.to_thread(fetch, server.url + "main.js"))[0] == 200
+            assert not (await asyncio.wait([early], timeout=0.2))[0]
+            server.attach(Feed(), {"greeter": Greeter()})
+            assert json.loads((await early)[2]) == {"result": "hello"}
+
+    asyncio.run(main())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the process that is started there is only a launcher")

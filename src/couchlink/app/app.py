@@ -21,9 +21,9 @@ from couchlink.app.turns import TurnsPanel
 
 
 class App(Panel):
-    def __init__(self) -> None:
-        self.quitting = asyncio.Event()
-        self.feed = feed = Feed()
+    def __init__(self, server: PageServer, quitting: asyncio.Event) -> None:
+        self._server, self._quitting = server, quitting
+        self._feed = feed = Feed()
         self._preferences = preferences = Preferences(feed)
         hubs, airfix = HubsPanel(feed, preferences), AirfixPanel(feed, preferences)
         lobby = LobbyPanel(feed, preferences, airfix)
@@ -31,7 +31,9 @@ class App(Panel):
         replays = ReplaysPanel(feed, preferences, room, library := LibraryPanel())
         self.opening = OpeningPanel(feed, replays.watch_file)
         self._working = room, replays, lobby, airfix
-        others = {
+        self._panels: dict[str, Panel] = {
+            "app": self,
+            "settings": preferences,
             "hubs": hubs,
             "copies": CopiesPanel(preferences),
             "room": room,
@@ -44,18 +46,17 @@ class App(Panel):
             "airfix": airfix,
             "lobby": lobby,
         }
-        self._server = PageServer(feed, {"app": self, "settings": preferences, **others})
 
     async def __aenter__(self) -> Self:
         await self._preferences.reload()
         await self.opening.follow_program()
-        self.url = await self._server.open()
+        self._server.attach(self._feed, self._panels)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._server.close()
+        await self._server.close()  # first, so that no page starts more work
         await asyncio.gather(*(panel.job.stop() for panel in self._working))
 
     @action
     async def quit(self) -> None:
-        self.quitting.set()
+        self._quitting.set()

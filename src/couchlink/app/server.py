@@ -5,7 +5,7 @@ import contextlib
 import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from aiohttp import web
@@ -24,16 +24,17 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".
 
 
 class PageServer:
-    def __init__(self, feed: Feed, panels: Mapping[str, Panel]) -> None:
-        self._feed, self._panels = feed, panels
+    """It serves the page's files at once. The feed and the actions wait for `attach`."""
+
+    def __init__(self) -> None:
+        self._attached = asyncio.Event()
         self._secret = secrets.token_urlsafe(24)
         self._pages: set[asyncio.Task[Any]] = set()
         folder = Path(__file__).with_name("static")
         served = (file for file in folder.rglob("*") if file.suffix in _TYPES)
         self._files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in served}
 
-    async def open(self) -> str:
-        """Returns the page's address."""
+    async def __aenter__(self) -> Self:
         try:
             listener = ports.listen(("127.0.0.1", PORT))
         except ports.PortError:
@@ -47,12 +48,21 @@ class PageServer:
         self._runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.5)
         await self._runner.setup()
         await web.SockSite(self._runner, listener).start()
-        return f"http://{self._host}/{self._secret}/"
+        self.url = f"http://{self._host}/{self._secret}/"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def attach(self, feed: Feed, panels: Mapping[str, Panel]) -> None:
+        self._feed, self._panels = feed, panels
+        self._attached.set()
 
     async def close(self) -> None:
         for page in self._pages:
             page.cancel()
-        await self._runner.cleanup()
+        if self._runner.server:
+            await self._runner.cleanup()
 
     @web.middleware
     async def _guard(
@@ -99,6 +109,7 @@ class PageServer:
         return web.Response(body=self._files[name], headers=headers, content_type=kind, charset="utf-8")
 
     async def _act(self, request: web.Request) -> web.Response:
+        await self._attached.wait()
         if (panel := self._panels.get(request.match_info["panel"])) is None:
             raise web.HTTPNotFound
         try:
@@ -116,6 +127,7 @@ class PageServer:
         return answer
 
     async def _follow(self, request: web.Request) -> web.StreamResponse:
+        await self._attached.wait()
         if len(self._pages) >= MAX_PAGES:
             raise web.HTTPServiceUnavailable(text=t("Couchlink is open in {most} pages already.", most=MAX_PAGES))
         socket = web.WebSocketResponse(heartbeat=HEARTBEAT_SECONDS, compress=False, max_msg_size=1024)

@@ -6,6 +6,7 @@ import gc
 import sys
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from couchlink.app.instance import Instance
 from couchlink.cli import importing
@@ -13,6 +14,9 @@ from couchlink.cli.output import Output
 from couchlink.cli.running import run_until_stopped
 from couchlink.system.files import Unwritable
 from couchlink.words import t, word
+
+if TYPE_CHECKING:
+    from couchlink.app.app import App
 
 SWITCH_SECONDS = 0.001  # the longest that a thread which reads a big file can keep a match waiting at a time
 # What stands in for the console while the app runs. It is given ways to open the page and to quit, for any thread.
@@ -37,29 +41,41 @@ def run(*, json: bool, browser: bool, opening: str = "", beside: Beside | None =
 
 async def _serve(instance: Instance, output: Output, browser: bool, opening: str, beside: Beside | None) -> None:
     with importing.quickly():
-        from couchlink.app.app import App
+        from couchlink.app.server import PageServer
 
     def open_page() -> None:  # some browsers do not return until they are closed
-        threading.Thread(target=instance.open_browser, args=(app.url,), daemon=True).start()
+        threading.Thread(target=instance.open_browser, args=(server.url,), daemon=True).start()
 
     def stop() -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended already
-            loop.call_soon_threadsafe(app.quitting.set)
+            loop.call_soon_threadsafe(quitting.set)
 
-    loop = asyncio.get_running_loop()
-    async with App() as app:
+    loop, quitting = asyncio.get_running_loop(), asyncio.Event()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    async with PageServer() as server:
         try:
-            instance.publish(app.url)
+            instance.publish(server.url)
         except Unwritable as error:  # a full disk is no reason not to play
             output.say(word(error))
-        gc.freeze()  # a full collection stops the match while it runs, so it is kept short
-        sys.setswitchinterval(SWITCH_SECONDS)
-        output.data({"event": "app", "url": app.url})
-        output.say(t("Couchlink is running. Its page is {url}", url=app.url))
+        output.data({"event": "app", "url": server.url})
+        output.say(t("Couchlink is running. Its page is {url}", url=server.url))
         output.say(t("That address is for you alone. Keep this window open while you play; Ctrl+C quits."))
         if browser:
             open_page()
         with beside(open_page, stop) if beside else contextlib.nullcontext():
-            if opening:
-                await app.opening.offer(opening)
-            await app.quitting.wait()
+            app_class = await asyncio.to_thread(_load_app)
+            async with app_class(server, quitting) as app:
+                if opening:
+                    await app.opening.offer(opening)
+                await quitting.wait()
+
+
+def _load_app() -> type["App"]:
+    """This third of the start passes while the browser opens and fetches the page."""
+    gc.disable()
+    try:
+        from couchlink.app.app import App
+    finally:
+        gc.freeze()  # a full collection stops the match while it runs, so it is kept short
+        gc.enable()
+    return App
