@@ -88,6 +88,8 @@ def test_import_sort_filter_and_forget(browser, start, games):
     press(page, "Dismiss")
     expect(page.get_by_text("Added 3 new addresses")).to_have_count(0)
     assert page.locator(".toast").count() == 0  # what the player has just added is no news
+    press(page, "Hide these lines")
+    expect(page.get_by_role("alert")).to_have_count(0)
     press(page, "Game")
     expect(names(page)).to_have_text(["room 9", "Room 10", "Zed"])
     page.get_by_role("searchbox", name="Filter").fill("ATTIC")

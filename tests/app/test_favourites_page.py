@@ -42,7 +42,7 @@ def test_any_of_a_long_list_can_be_forgotten_and_so_can_all(browser, start):
         press(page, "Show older ones")
     press(page, f"Forget {addresses[0]}")
     page.get_by_role("searchbox", name="Find an address").fill("１２７。７。１。")
-    press(page, "Forget 200 matches")
+    press(page, "Forget the 200 found")
     press(page, "Forget")
     expect(page.get_by_text("249 saved addresses")).to_be_visible()
     assert (app.home / "ips.txt").read_text().splitlines() == ["# mine", *addresses[1:250]]

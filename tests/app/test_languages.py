@@ -2,9 +2,14 @@
 
 import pytest
 
+from couchlink.hub.page import RoomView
+from couchlink.rooms.messages import Entry, Results, Roster
+from couchlink.words.room_page import make_page
 from rig.browsing import fetch, host_room, turn_to
 from rig.commands import Command
-from rig.languages import in_language
+from rig.copies import make_copy
+from rig.languages import LANGUAGES, in_language
+from rig.replays import fight
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -23,6 +28,26 @@ def test_a_change_of_language_shows_at_once_also_in_what_was_said_before(start, 
     assert 'language = "zh-Hant"' in app.settings.read_text()
 
 
+def test_no_answer_stays_behind_in_the_language_that_it_was_given_in(start, browser, tmp_path):
+    app = start(lf2_path=str(make_copy(tmp_path / "LF2")))
+    airfix, room, lf2 = (app.open(browser, tab) for tab in ("airfix", "room", "lf2"))
+    airfix.locator("#ips").set_input_files({"name": "ips.txt", "mimeType": "text/plain", "buffer": b"1.2.3"})
+    app.call("room/host", hub="127.0.0.9")
+    said = [
+        (airfix, "Some lines could not be used", ""),
+        (airfix, "is not an address", "不是位址"),
+        (room, "That hub is not saved", "已不在清單中"),
+        (lf2, "attack G", "攻 G"),
+    ]
+    for page, english, _ in said:
+        expect(page.locator("body")).to_contain_text(english)
+    app.call("settings/language", language="zh-Hant")
+    for page, english, chinese in said:
+        expect(page.locator("html")).to_have_attribute("lang", "zh-Hant")
+        expect(page.locator("body")).to_contain_text(chinese)
+        expect(page.locator("body")).not_to_contain_text(english, timeout=5000)  # sooner than a toast goes by itself
+
+
 def test_the_first_page_is_in_the_systems_language_and_offers_the_others(start, browser):
     page = start("", env=in_language("zh_CN")).open(browser)
     expect(page.get_by_role("heading")).to_have_text("欢迎使用 Couchlink")
@@ -37,3 +62,13 @@ def test_a_rooms_page_follows_its_reader_not_its_host(stack):
         html = fetch(url, **{"Accept-Language": asked})[2].decode()
         assert f'<html lang="{language}">' in html
         assert f"<h1>Couchlink {title}</h1>" in html
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_rooms_page_fits_a_phone_and_says_how_to_play_before_its_results(language, browser):
+    roster = Roster([Entry(1, "W" * 24, "playing", False, True, 20, 0, 0, 0, seats=(1,), keys=(1,))], players=2)
+    fought = fight(1, "Ann", "Bob")
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    page.set_content(make_page(RoomView(roster, "A1B2C3D4", "127.0.0.1", Results([], [fought])), language))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("ol").bounding_box()["y"] < page.locator("h3").bounding_box()["y"]

@@ -87,9 +87,9 @@ def test_a_long_chat_keeps_few_lines_in_the_page_and_scrolls_back(browser, start
     log.get_by_text("line 250.").scroll_into_view_if_needed()
     expect(log).to_contain_text("line 100.")
     bob.send("PRIVMSG #airfix :the last word")
-    expect(page.get_by_role("button", name="1 new line")).to_be_visible()
+    expect(page.get_by_role("button", name="1 new message")).to_be_visible()
     expect(log.get_by_text("line 250.")).to_be_in_viewport()
-    press(page, "1 new line")
+    press(page, "1 new message")
     expect(log.get_by_text("the last word")).to_be_in_viewport()
 
 

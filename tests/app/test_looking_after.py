@@ -66,6 +66,7 @@ def test_one_click_joins_and_the_page_helps_through_a_wait_a_crash_and_a_restart
     fakewine.tell(program, "player.running.clear()")
     expect(guest.locator("#step")).to_contain_text("Are you sure to quit?")
     expect(card(guest, "Waiting")).to_contain_text("Waiting for Bob. The others go on without them in 2")
+    expect(host.locator("#step")).to_have_text("Waiting for Bob.")
     press(host, "Wait longer")
     expect(card(guest, "Waiting")).to_contain_text("without them in 8")
     press(host, "Go on now")
@@ -79,6 +80,9 @@ def test_one_click_joins_and_the_page_helps_through_a_wait_a_crash_and_a_restart
     ann.close()
     press(guest, "Hold the fight")
     expect(card(host, "Missing")).to_contain_text("The fight is held for Ann.")
+    expect(guest.locator("#step")).to_have_text("The fight is held for Ann.")
+    expect(guest.get_by_role("region", name="Game speed")).to_contain_text("The fight is held")
+    expect(host.get_by_role("main")).not_to_contain_text("The others play on")
 
     press(host, "Restart everyone's game")
     press(host, "Restart")

@@ -65,7 +65,7 @@ def test_airfix_the_lobby_and_settings(visit, start, irc, hub, stack):
     ann.fill("Message", "héllo 世界", enter=True)
     assert bob.expect("PRIVMSG").endswith(":héllo 世界")
     ann.sees("héllo 世界")
-    ann.no_longer_sees("Waiting to be sent, as IRC takes one line every 2 s")
+    ann.no_longer_sees("Waiting to be sent, as IRC takes one message every 2 s")
     ann.press("Leave lobby")
     ann.reach("Connect")
 

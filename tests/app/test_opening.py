@@ -27,6 +27,7 @@ def test_a_link_joins_only_when_the_player_says_so(browser, start):
     link = host_room(host).replace("-", ":", 1)
     open_with(bob, link)
     expect(offer(guest)).to_contain_text(ann.bind)
+    expect(guest.locator("#step")).to_have_text("Answer the question below.")
     guest.keyboard.press("Enter")
     press(offer(guest), "Not now")
     expect(offer(guest)).to_be_hidden()

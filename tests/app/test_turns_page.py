@@ -27,7 +27,7 @@ def test_players_sit_out_ask_to_play_and_are_picked(browser, start, reachable):
         players.append(reachable(address_to_type(page), speed=2, fight=None))
         expect(page.locator("#step")).not_to_contain_text("connect to opponent")
     press(cy, "Ask to play")
-    expect(bob.get_by_role("list", name="Who plays next")).to_have_text("Cynumber 1 in line")
+    expect(bob.get_by_role("list", name="Who plays next")).to_have_text("Cynumber 1 in the queue")
     press(ann, "Have Bob make way")
     press(bob, "Sit out")
     expect(ann.get_by_role("log")).to_contain_text("Bob sits out.")

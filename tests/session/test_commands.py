@@ -57,7 +57,7 @@ def test_a_sleep_beyond_every_limit_ends_no_waiting_room(start, sleeper):
         bob.said("The host does not answer")
         time.sleep(3)
     else:
-        awake.said("has lost the link")
+        awake.said("has lost the connection")
     asleep.process.send_signal(signal.SIGCONT)
     (ann if sleeper == "host on a hub" else bob).said("You are back in the room.", 40)
     assert sees(bob, "Ann", "Bob")["Ann"]["owner"]

@@ -15,11 +15,10 @@ from couchlink.airfix.query import Endpoint
 from couchlink.airfix.serverlist import GameFound
 from couchlink.airfix.targets import Target, parse_target
 from couchlink.app.feed import Feed, Wording
-from couchlink.app.panel import Job, Panel, action, wording
+from couchlink.app.panel import Job, Panel, action, refusal, worded, wording
 from couchlink.app.preferences import Preferences, Typed
 from couchlink.system.errors import CouchlinkError
-from couchlink.system.text import printable
-from couchlink.words import Worded, t, word
+from couchlink.words import t
 
 SOURCE, ROOM = "favourites", "room"
 MAX_PROBLEMS = 100
@@ -36,6 +35,7 @@ class AirfixPanel(Panel):
         self._targets: list[Target] = []
         self._names: list[str] = []
         self._problems: list[BadListLine | MoreBadListLines] = []
+        self._not_imported: list[BadListLine | MoreBadListLines] = []
         self._saved: set[Target] = set()
         self._hosts: set[str] = set()
         self._dead_names: list[NameNotFound | NameTooSlow] = []
@@ -87,7 +87,7 @@ class AirfixPanel(Panel):
     async def add(self, address: Typed) -> None:
         target = parse_target(address)
         if not await self._edit(lambda: self._favourites.add([target])):
-            raise CouchlinkError(Worded(t("{address} is a favourite already.", address=target)))
+            raise refusal(t("{address} is a favourite already.", address=target))
 
     @action
     async def remove(self, address: Typed) -> None:
@@ -100,14 +100,23 @@ class AirfixPanel(Panel):
 
     @action
     async def import_list(self, name: Typed, data: bytes) -> dict[str, object]:
+        """Its bad lines are shown until they are dismissed, or another is imported."""
+        await self.dismiss_import()
         result = await self._edit(lambda: self._favourites.import_list(data, name[:100]))
-        return {"added": len(result.targets), "problems": [printable(word(each)) for each in result.problems]}
+        self._not_imported = result.problems
+        self._favourites_changed()
+        return {"added": len(result.targets), "whole": not result.problems}
+
+    @action
+    async def dismiss_import(self) -> None:
+        self._not_imported = []
+        self._favourites_changed()
 
     @action
     async def join(self, address: Typed) -> str:
         """Returns the next step."""
         target, saved = parse_target(address), await self._preferences.fresh()
-        return word(await asyncio.to_thread(joining.join, target, saved.airfix_path))
+        return worded(await asyncio.to_thread(joining.join, target, saved.airfix_path))
 
     async def _edit(self, edit: Callable[[], T]) -> T:
         def work() -> tuple[T, AddressList, list[str]]:
@@ -181,5 +190,8 @@ class AirfixPanel(Panel):
         }
 
     def _favourites_state(self) -> dict[str, object]:
-        problems = [printable(word(fact)) for fact in self._problems + self._dead_names]
-        return {"addresses": self._names, "problems": problems}
+        return {
+            "addresses": self._names,
+            "problems": [worded(fact) for fact in self._problems + self._dead_names],
+            "not_imported": [worded(fact) for fact in self._not_imported],
+        }

@@ -39,7 +39,7 @@ def listing(typed: str) -> Folder:
                     elif entry.name.lower().endswith(".exe"):
                         found.programs.append((entry.name, entry.path))
     except OSError as error:
-        raise refusal(t("Cannot look in {folder}: {cause}.", folder=folder, cause=word(cause_of(error)))) from error
+        raise refusal(t("Cannot look in {folder}. {cause}", folder=folder, cause=word(cause_of(error)))) from error
     return found
 
 

@@ -29,16 +29,18 @@ class _Known:
     hosting: Literal["allowed", "no key", "wrong key"] | None = None
     listed: list[rooms.ListedRoom] | None = None
 
-    def obstacle(self, hub: str) -> str:
+    def obstacle(self, hub: str) -> Wording | None:
         """Why no room can be opened there."""
         place = hub.partition("/")[0]
         if self.problem:
-            return self.problem()
+            return self.problem
         if self.hosting == "no key":
-            return t("{hub} wants a key for hosting. Ask its operator, and add the key in Settings.", hub=place)
+            return lambda: t("{hub} wants a key for hosting. Ask its operator, and add the key in Settings.", hub=place)
         if self.hosting == "wrong key":
-            return t("{hub} refuses the saved key. Ask its operator, and correct the key in Settings.", hub=place)
-        return ""
+            return lambda: t(
+                "{hub} refuses the saved key. Ask its operator, and correct the key in Settings.", hub=place
+            )
+        return None
 
 
 class HubsPanel(Panel):
@@ -52,7 +54,7 @@ class HubsPanel(Panel):
         """The saved hub to host on, and its key."""
         texts = [text for text in self._known if wanted in (NEAREST, text)]
         if not texts:
-            raise refusal(t("That hub is not saved any more. Add it in Settings."))
+            raise refusal(lambda: t("That hub is not saved any more. Add it in Settings."))
         willing = await self._willing(texts)
         keys = {HubAddress.parse(text): saved_key(text, saved.hub_keys) for text in willing}
         hub = await rooms.nearest(list(keys)) if len(keys) > 1 else next(iter(keys))
@@ -117,7 +119,8 @@ class HubsPanel(Panel):
         if checks:
             await asyncio.wait(checks, timeout=rooms.STRAGGLER_SECONDS)
         if not (found := willing()):
-            raise refusal(" ".join(each.obstacle(text) for text, each in known.items()))
+            obstacles = [why for text, each in known.items() if (why := each.obstacle(text))]
+            raise refusal(lambda: " ".join(why() for why in obstacles))
         return found
 
     def _start_check(self, text: str, known: _Known) -> asyncio.Task[None]:

@@ -39,7 +39,7 @@ class Instance:
 
     def publish(self, url: str) -> None:
         link = html.escape(url)
-        page = f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open Couchlink</a>'
+        page = f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Couchlink</a>'
         write_atomically(self._doorway, page.encode(), private=True)
         write_atomically(self._address, url.encode(), private=True)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from couchlink.app.airfix import AirfixPanel
 from couchlink.app.feed import Feed, LogLine, Wording
-from couchlink.app.panel import Job, Panel, action, wording
+from couchlink.app.panel import Job, Panel, action, refusal, wording
 from couchlink.app.preferences import Preferences, Typed
 from couchlink.link.invite import BadInvite, Invite
 from couchlink.lobby import events
@@ -22,7 +22,7 @@ from couchlink.lobby.strangers import parse_range
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.settings import Settings
 from couchlink.system.typed import tidy
-from couchlink.words import Worded, t
+from couchlink.words import t
 from couchlink.words.lobby import sentence
 
 
@@ -73,7 +73,7 @@ class LobbyPanel(Panel):
             on_change=self._changed,
         )
         if self.job.running:
-            raise CouchlinkError(Worded(t("You are in a lobby already. Leave that one first.")))
+            raise refusal(t("You are in a lobby already. Leave that one first."))
         if place != self._place:
             self._chat.clear()
         self._lobby, self._place, self._problem = lobby, place, None
@@ -131,7 +131,7 @@ class LobbyPanel(Panel):
 
     def _inside(self) -> Lobby:
         if self._lobby is None:
-            raise CouchlinkError(Worded(t("You are not in a lobby.")))
+            raise refusal(t("You are not in a lobby."))
         return self._lobby
 
     async def _run(self, lobby: Lobby, url: str, login: Login | None) -> None:
@@ -210,5 +210,5 @@ def _login(place: Place, account: str, password: str, saved: Settings) -> Login 
         text = t(
             "Type the password of {account} on {host}, or leave the account empty.", account=account, host=place.host
         )
-        raise CouchlinkError(Worded(text))
+        raise refusal(text)
     return saved_login(place, saved) if account else None

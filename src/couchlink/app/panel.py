@@ -32,7 +32,8 @@ def worded(fact: AnyFact) -> str:
         return printable(word(fact))
 
 
-def refusal(sentence: str) -> CouchlinkError:
+def refusal(sentence: str | Wording) -> CouchlinkError:
+    """A `Wording` where it can end a job, whose last words stay in a state."""
     return CouchlinkError(Worded(sentence))
 
 

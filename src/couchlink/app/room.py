@@ -2,19 +2,18 @@
 
 import asyncio
 import importlib
-from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field, replace
-from time import perf_counter
+from dataclasses import replace
 from typing import Annotated
 
 from msgspec import Meta
 
-from couchlink.app.feed import Feed, LogLine, Wording
+from couchlink.app.feed import Feed, LogLine
 from couchlink.app.hubs import HubsPanel, reachable
-from couchlink.app.panel import Job, Panel, action, worded, wording
+from couchlink.app.panel import Job, Panel, action, refusal, wording
 from couchlink.app.preferences import Preferences, Typed
+from couchlink.app.stay import Stay
 from couchlink.companion.companion import PlayOptions
 from couchlink.companion.game_door import GameOptions
 from couchlink.companion.lf2 import Lf2Table
@@ -24,47 +23,21 @@ from couchlink.link.invite import Invite
 from couchlink.netcode.facts import WaitingFor
 from couchlink.netcode.limits import MAX_DELAY
 from couchlink.player import events
-from couchlink.rooms.facts import Note, Seat
+from couchlink.rooms.facts import Seat
 from couchlink.rooms.greeting import Kind
 from couchlink.rooms.lf2_facts import MissingFromFight
-from couchlink.rooms.messages import Results, Verb
+from couchlink.rooms.messages import Verb
 from couchlink.session import session
 from couchlink.session.options import HostOptions
 from couchlink.session.session import Session
-from couchlink.system.adapters import is_local
-from couchlink.system.errors import CouchlinkError
-from couchlink.system.facts import AnyFact, kind_of
 from couchlink.system.mentions import mentions
 from couchlink.system.settings import Settings
-from couchlink.words import Worded, fights, t
-from couchlink.words.events import record
+from couchlink.words import t
 from couchlink.words.room_page import make_page
 
-GRAPH_SECONDS = 60
-FILES_KEPT = 20
 Seats = Annotated[int, Meta(ge=0, le=MAX_AT_ONE_KEYBOARD)]  # 0 to watch
 Delay = Annotated[int, Meta(ge=0, le=MAX_DELAY)] | None
 Entrance = AbstractAsyncContextManager[Session]
-
-
-@dataclass
-class _Stay:
-    """What the page shows of one stay, beyond what the session itself knows."""
-
-    hosting: bool
-    session: Session | None = None
-    problem: Wording | None = None  # why it is over
-    away: AnyFact | None = None  # why the player is waiting to get in
-    public: str = ""  # the invite that a lobby may be announcing
-    step: AnyFact | None = None
-    address: str = ""
-    status: events.Status | None = None
-    ended: events.Ended | None = None
-    results: Results | None = None
-    asking_router: bool = False
-    router_problem: Wording | None = None
-    different: dict[str, list[str]] = field(default_factory=dict)  # the first paths, by name
-    pings: dict[int, deque[int | None]] = field(default_factory=dict)
 
 
 class RoomPanel(Panel):
@@ -85,16 +58,12 @@ class RoomPanel(Panel):
         self.job = Job()
         self._feed, self._preferences, self._hubs = feed, preferences, hubs
         self._on_invite, self._on_close, self._on_airfix = on_invite, on_close, on_airfix
-        self._stay: _Stay | None = None
+        self._stay: Stay | None = None
         self._router = Job()
         self._make_way: Callable[[], Awaitable[None]] | None = None
         self._entered: Callable[[Session], Awaitable[None]] | None = None
         self._chat = feed.log("room")
-        self._changed = feed.topic("room", self._state)
-
-    @property
-    def in_match(self) -> bool:
-        return self._stay is not None and self._stay.status is not None
+        self._changed = feed.topic("room", lambda: self._stay and self._stay.shown())
 
     @property
     def session(self) -> Session | None:
@@ -133,7 +102,7 @@ class RoomPanel(Panel):
             options = replace(options, room=kind if lasting else "")
             return session.host(options, _play(saved, seats, delay), self._hear, make_page)
 
-        await self._begin(_Stay(hosting=True), entrance)
+        await self._begin(Stay(hosting=True), entrance)
 
     @action
     async def join(self, invite: Typed, seats: Seats = 1, delay: Delay = None) -> None:
@@ -143,7 +112,7 @@ class RoomPanel(Panel):
             await reachable(parsed.hub)
             return session.join(parsed, _play(saved, seats, delay), self._hear)
 
-        await self._begin(_Stay(hosting=False), entrance)
+        await self._begin(Stay(hosting=False), entrance)
 
     @action
     async def leave(self) -> None:
@@ -197,23 +166,23 @@ class RoomPanel(Panel):
             self._router.start(ask())
             self._changed()
 
-    def _inside(self) -> tuple[_Stay, Session]:
+    def _inside(self) -> tuple[Stay, Session]:
         if self._stay is None or self._stay.session is None:
-            raise CouchlinkError(Worded(t("You are not in a room.")))
+            raise refusal(t("You are not in a room."))
         return self._stay, self._stay.session
 
-    async def _begin(self, stay: _Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
+    async def _begin(self, stay: Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
         # Neither waiting for one room nor being on the way out of it keeps anybody from another.
         if self.job.stopping or (self._stay and self._stay.away):
             await self.job.stop()
         if self.job.running:
-            raise CouchlinkError(Worded(t("You are in a room already. Leave that one first.")))
+            raise refusal(t("You are in a room already. Leave that one first."))
         self._stay = stay
         self._chat.clear()
         self.job.start(self._run(stay, entrance))
         self._changed()
 
-    async def _run(self, stay: _Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
+    async def _run(self, stay: Stay, entrance: Callable[[], Awaitable[Entrance]]) -> None:
         try:
             if self._make_way:
                 await self._make_way()
@@ -236,24 +205,19 @@ class RoomPanel(Panel):
             stay.session = stay.status = stay.away = None
             self._changed()
 
-    async def _sample(self, stay: _Stay, inside: Session) -> None:
+    async def _sample(self, stay: Stay, inside: Session) -> None:
         while True:
-            roster, alive = inside.companion.roster, _alive(inside)
             if isinstance(table := inside.companion.side, Lf2Table):  # the player may have chosen another copy
                 table.follow(GameOptions.saved(self._preferences.saved))
-            before, stay.pings = stay.pings, {}
-            for entry in roster.members:
-                stay.pings[entry.id] = before.get(entry.id, deque(maxlen=GRAPH_SECONDS))
-                stay.pings[entry.id].append(entry.ping_ms if alive else None)
+            stay.sample_pings(inside)
             self._changed()
             await asyncio.sleep(1)
 
     def _hear(self, event: events.Event) -> None:
         stay = self._stay
         assert stay
+        stay.note(event)
         match event:
-            case events.Step(fact):
-                stay.step = fact
             case events.Notice(fact):
                 if isinstance(fact, WaitingFor | MissingFromFight):
                     self._feed.alert("ready", wording(fact)(), "room")
@@ -262,33 +226,21 @@ class RoomPanel(Panel):
                 self._hear_chat(name, text, own, stay.session)
             case events.RoomOpened() if stay.session:
                 self._tell_invite(stay, stay.session)
-            case events.Away(fact):
-                stay.away = fact
             case events.Members() if stay.away and stay.session:
                 stay.away = None
                 self._tell_invite(stay, stay.session)
                 self._feed.alert("ready", t("The room is open, and you are in."), "room")
-            case events.Ready(address):
-                stay.address = address
-                if stay.session and stay.session.companion.visit.welcome.kind == "airfix":
-                    self._on_airfix(address)
-            case events.OtherFiles(name, different):
-                stay.different[name] = different[:FILES_KEPT]
+            case events.Ready(address) if stay.session and stay.session.companion.visit.welcome.kind == "airfix":
+                self._on_airfix(address)
             case events.Knock(_, name):
                 self._feed.alert("knock", t("{name} knocks at your room.", name=name), "room")
             case events.Started():
-                stay.ended = None
                 self._feed.alert("ready", t("The room is ready: your game joins now."), "room")
-            case events.Standings(results):
-                stay.results = results
             case events.Status():
-                stay.status = event
                 return  # it goes out with the next sample
-            case events.Ended():
-                stay.status, stay.ended = None, event
         self._changed()
 
-    def _tell_invite(self, stay: _Stay, inside: Session) -> None:
+    def _tell_invite(self, stay: Stay, inside: Session) -> None:
         before, stay.public = stay.public, inside.room.public_invite
         if before and Invite.parse(before).secret != Invite.parse(stay.public).secret:
             self._on_close(before)  # it has ended, and the new one is not public unless the player says so
@@ -300,54 +252,6 @@ class RoomPanel(Panel):
         self._chat.add(LogLine(text, name, "message", own, mention))
         if mention:
             self._feed.alert("mention", f"{name}: {text}", "room")
-
-    def _state(self) -> dict[str, object] | None:
-        if (stay := self._stay) is None:
-            return None
-        me = stay.session and stay.session.companion.me
-        if why := stay.away or (me and me.state == "knocking" and Note.YOU_KNOCK):
-            return {"phase": "waiting", "why": wording(why), "lost": bool(stay.away and stay.session)}
-        if (inside := stay.session) is None:
-            return {"phase": "over" if stay.problem else "opening", "hosting": stay.hosting, "problem": stay.problem}
-        welcome, roster, ended = inside.companion.visit.welcome, inside.companion.roster, stay.ended
-        return {
-            "phase": "in",
-            "kind": welcome.kind,
-            "me": welcome.member,
-            "here": inside.embedded is not None,
-            "port": inside.companion.link.hub.port,
-            "personal": welcome.personal,
-            "hub": inside.invite.hub.place,
-            "locked": roster.locked,
-            "asks": roster.asks,
-            "title": roster.title,
-            "alive": _alive(inside),
-            "way_in": record(inside.room),
-            "stock_near": is_local(inside.room.stock_address),
-            "relay_note": inside.embedded and inside.embedded.internet and wording(inside.embedded.internet.advice),
-            "asking_router": stay.asking_router,
-            "router_problem": stay.router_problem,
-            "step": worded(stay.step) if stay.step else "",
-            "step_kind": kind_of(stay.step) if stay.step else "",
-            "address": stay.address,
-            "patience": roster.patience,
-            "missing": roster.missing,
-            "held": roster.held,
-            "different": {each.id: stay.different.get(each.name, []) for each in roster.members if each.differing},
-            "players": roster.players,
-            "running": roster.running,
-            "continuing": roster.continuing,
-            "turns": {"rule": roster.rule, "seats": roster.seats},
-            "members": roster.members,
-            "pings": {member: list(pings) for member, pings in stay.pings.items()},
-            "status": stay.status,
-            "results": stay.results and fights.shown_results(stay.results),
-            "ended": ended and {"reason": worded(ended.reason), "recorded": bool(ended.replay)},
-        }
-
-
-def _alive(inside: Session) -> bool:
-    return inside.companion.visit.end.line.alive(perf_counter())
 
 
 def _play(saved: Settings, seats: int, delay: int | None) -> PlayOptions:

@@ -16,15 +16,15 @@ Sentences = Mapping[type[Fact] | enum.Enum, str | Callable[[Any], str]]
 
 
 class Worded(Fact, frozen=True):
-    """For a face, which words its own errors."""
+    """For a face, which words its own errors. One that stays on show brings a function, to follow the language."""
 
-    text: str
+    text: str | Callable[[], str]
 
 
 def word(thing: AnyFact | enum.Enum | CouchlinkError) -> str:
     fact = thing.fact if isinstance(thing, CouchlinkError) else thing
     if isinstance(fact, Worded):
-        return fact.text
+        return fact.text if isinstance(fact.text, str) else fact.text()
     # Imported when first needed, so that a command loads only its own sentences.
     table: Sentences = importlib.import_module(f"{__name__}.{type(fact).__module__.split('.')[1]}").SENTENCES
     sentence = table[fact if isinstance(fact, enum.Enum) else type(fact)]

@@ -47,7 +47,7 @@ SENTENCES: Sentences = {
     facts.NotCompared: "Your game's files cannot be compared with anyone's. {cause}",
     facts.HubHungUp: "The hub at {hub} hung up. It may be full or stopping; try again.",
     facts.BadReferral: "The hub at {hub} sends you to a hub that cannot be used.",
-    facts.LinkDown: "The link to the hub has been down for {seconds} s. Check your connection and join again.",
+    facts.LinkDown: "The connection to the hub has been down for {seconds} s. Check your connection and join again.",
     facts.ReplayLength: _replay_length,
     facts.ReplayOutOfReach: "Couchlink cannot reach the game's memory, so do not press F-keys. {cause}",
     facts.LabelsDamaged: "The names and stars of your replays cannot be read: {path} is damaged. Mend it or delete it.",

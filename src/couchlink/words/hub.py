@@ -7,7 +7,7 @@ SENTENCES: Sentences = {
     **operating.SENTENCES,
     facts.InRoom: "Room {number}: {fact}",
     facts.StockGameRefused: "{name} ({address}) is turned away. {reason}",
-    facts.StockGameRelayed: "{name} ({address}) is relayed to {hub}.",
+    facts.StockGameRelayed: "{name} ({address}) is passed on to {hub}.",
     facts.OtherHubSilent: "Its room is on {hub}, whose port {port} for games does not answer.",
     facts.KeyboardTooFull: "{seats} seats at one keyboard leave too few for the other players.",
     facts.TooManyStockGames: "{players} stock games cannot play together: a game that joins can only use seats 5-8, so "

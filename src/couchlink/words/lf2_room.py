@@ -40,8 +40,8 @@ SENTENCES: Sentences = {
     facts.WaitsInLine: "{name} watches until a seat is free.",
     facts.MakesWay: "{name} makes way, and watches.",
     facts.Continuing: _continuing,
-    facts.CannotCatchUp: "{name}'s game cannot catch up, since Couchlink does not reach its memory. It waits for "
-    "the next match.",
+    facts.CannotCatchUp: "{name}'s game cannot catch up, since Couchlink does not reach its memory. It waits until "
+    "everyone's game is restarted.",
     facts.FilesDiffer: lambda fact: t(
         "{name}'s game differs from the room's in {files}.", name=fact.name, files=files(fact.paths, fact.count)
     ),

@@ -45,7 +45,7 @@ SENTENCES: Sentences = {
     Hitch.CANNOT_ROLL_BACK: "Rollback is not known to be safe in this version of LF2, so input delay hides the ping "
     "instead.",
     Hitch.NOT_IN_ROOM: "That was not sent: you are not in the room just now.",
-    Hitch.COMMAND_NOT_SENT: "A command of yours was not sent before the link ended.",
+    Hitch.COMMAND_NOT_SENT: "A command of yours was not sent before the connection ended.",
     facts.ConnectGame: 'In LF2 choose "network game", then "connect to opponent", and type {address}',
     facts.AwaitStart: _await_start,
     facts.AwaitPlace: lambda fact: (
@@ -78,7 +78,7 @@ SENTENCES: Sentences = {
     facts.MemoryLeftAlone: "Couchlink leaves the game's memory alone, so it has seats 5-8 and cannot hide the ping. "
     "{cause}",
     facts.DelayOwedTo: "Your keys come {milliseconds} ms late, to make up for {name}'s connection.",
-    facts.ChatNotSent: "Not sent before the link ended: {text}",
+    facts.ChatNotSent: "Not sent before the connection ended: {text}",
     facts.ChatTooLong: "That is too long for the chat, which takes {most} characters.",
     facts.TooManyUnsent: "That was not sent: {lines} lines are waiting for their turn already.",
 }

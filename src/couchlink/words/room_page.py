@@ -13,10 +13,13 @@ from couchlink.words.rooms import state
 
 _STYLE = """
 :root { color-scheme: light dark; font: 17px/1.5 system-ui, sans-serif }
-body { max-width: 38rem; margin: 2rem auto; padding: 0 1rem }
+body { max-width: 38rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+body { background: light-dark(#fbf4e6, #171323); color: light-dark(#231c35, #f4eee2) }
+h3, h3 ~ p { margin: 0 }
+h3 { margin-top: 1rem; font-size: 1rem }
+div { overflow-x: auto }
 table { border-collapse: collapse; width: 100% }
-th, td { text-align: left; padding: .4rem .6rem; border-bottom: 1px solid #8885 }
-th:lang(zh), td + td:lang(zh) { white-space: nowrap; padding-inline: .3rem }
+th, td { text-align: left; padding: .4rem .6rem .4rem 0; border-bottom: 1px solid #8885; white-space: nowrap }
 input, button { font: inherit; padding: .3rem .6rem }
 """
 
@@ -36,7 +39,7 @@ def _page(body: str, head: str = "") -> str:
 
 
 def _ask_for_code(problem: AnyFact | None) -> str:
-    field = f'<label>{t("Room code")} <input name="code" size="10" autofocus></label>'
+    field = f'<label>{t("Room code")} <input name="code" size="8" autofocus></label>'
     form = f'<form action="/">{field} <button>{t("Show")}</button></form>'
     return _page((f"<p>{escape(word(problem))}</p>" if problem else "") + form)
 
@@ -45,16 +48,16 @@ def _room(view: RoomView) -> str:
     roster, code, host = view.roster, f"<b>{escape(view.code)}</b>", f"<b>{escape(view.host)}</b>"
     heads = (t("Player"), t("Seat"), t("Keys"), t("Ping"), t("Now"))
     body = _table(heads, (_row(entry) for entry in roster.members if entry.state != "knocking"))
-    body += _results(view.results) if view.results else ""
     if roster.players:
-        waiting = t("The match starts when {count} games are in.", count=roster.players)
+        waiting = t("Play starts when {count} games are in.", count=roster.players)
         steps = (
             t("In LF2's control settings, make the fourth player's name {code}.", code=code),
-            t("Choose network game, connect to opponent, and type {address}.", address=host),
-            t("The game freezes until the match starts. Then use the keys shown here."),
+            t('Choose "network game", then "connect to opponent", and type {address}.', address=host),
+            t("The game freezes until play starts. Then use the keys shown here."),
         )
-        body = f"<p>{t('A match is running.') if roster.running else waiting}</p>{body}"
+        body = f"<p>{t('The games are running.') if roster.running else waiting}</p>{body}"
         body += f"<h2>{t('To play with nothing installed')}</h2><ol>{''.join(f'<li>{step}' for step in steps)}</ol>"
+    body += _results(view.results) if view.results else ""
     return _page(body, '<meta http-equiv="refresh" content="3">')
 
 
@@ -75,7 +78,7 @@ def _results(results: Results) -> str:
 
 def _table(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     body = "".join("<tr>" + "".join(f"<td>{escape(str(cell))}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table><tr>{''.join(f'<th>{head}' for head in heads)}</tr>{body}</table>"
+    return f"<div><table><tr>{''.join(f'<th>{head}' for head in heads)}</tr>{body}</table></div>"
 
 
 def _row(entry: Entry) -> tuple[str, ...]:

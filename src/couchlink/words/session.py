@@ -16,7 +16,7 @@ SENTENCES: Sentences = {
     facts.RoomWithoutIroh: "Friends elsewhere can join only if your router lets them in{--upnp}. {cause}",
     HostNote.NO_RELAYS_SET: "No relay is set{--relay}, so friends elsewhere can join only if your router lets them "
     "in{--upnp}.",
-    HostNote.STOCK_ONLY_NEAR: "A friend without Couchlink must be on this local network, unless the router lets him "
+    HostNote.STOCK_ONLY_NEAR: "A friend without Couchlink must be on this local network, unless the router lets them "
     "in{--upnp}.",
     HostNote.STOCK_PORT_FREE: "The port is free now: friends without Couchlink can join too.",
     HostNote.NO_ROUTER_NEEDED: "A room on a separate hub needs nothing from your router.",

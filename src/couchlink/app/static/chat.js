@@ -7,8 +7,10 @@ import { classes, html, useMemo, useRef, useState } from "./html.js";
 import { language, t, timeFormat, tn } from "./language.js";
 import { call, logs, state } from "./store.js";
 import { attempt } from "./toasts.js";
+import { code } from "./widgets.js";
 
 const LINES_AT_ONCE = 150;
+const HELP = /^(\/.*?) {2,}(.*)/; // its columns line up in a terminal alone
 const clock = timeFormat({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 export function colourOf(name) {
@@ -26,6 +28,12 @@ function joinable({ invite, own, name }) {
   return name || offer ? offer?.game || "lf2" : null;
 }
 
+function textOf({ name, text, invite }) {
+  if (invite) return text.replace(invite, t("(an invite)"));
+  const [, command, meaning] = (!name && text.match(HELP)) || [];
+  return command ? html`${code(command)} ${meaning}` : text;
+}
+
 function Row({ line }) {
   const join = joinable(line);
   const draw = () => html`
@@ -35,7 +43,7 @@ function Row({ line }) {
         ${line.private &&
         html`<span class="tag">${line.own ? t("to {name}", { name: line.private }) : t("private")}</span>`}
         ${line.name && html`<bdi class="who ${colourOf(line.name)}">${line.name}</bdi>${" "}`}
-        <bdi>${line.invite ? line.text.replace(line.invite, t("(an invite)")) : line.text}</bdi>
+        <bdi>${textOf(line)}</bdi>
         ${join && html`<span class="row"><${JoinButtons} invite=${line.invite} kind=${join} /></span>`}
       </div>
     </li>
@@ -44,7 +52,7 @@ function Row({ line }) {
 }
 
 // Not a Form: the next line may be sent while this one is on its way.
-function MessageBox({ name, sent }) {
+function MessageBox({ name, closed, sent }) {
   const onSubmit = async (event) => {
     event.preventDefault();
     const box = event.target.elements.text;
@@ -54,16 +62,17 @@ function MessageBox({ name, sent }) {
     sent();
     if (!(await attempt(() => call(`${name}/say`, { text })))) box.value = text + box.value;
   };
+  const hint = closed ? t("You are not in the room") : t("Say something");
   return html`
     <form class="row" autocomplete="off" onSubmit=${onSubmit}>
-      <${Input} name="text" aria-label=${t("Message")} placeholder=${t("Say something")} spellcheck=${true} />
-      <button>${t("Send")}</button>
+      <${Input} name="text" aria-label=${t("Message")} placeholder=${hint} spellcheck=${true} readonly=${closed} />
+      <button disabled=${closed}>${t("Send")}</button>
     </form>
   `;
 }
 
 /** `name` is "room" or "lobby": both the log and whom to tell. `children` stand above the message box. */
-export function Chat({ name, label, children }) {
+export function Chat({ name, label, closed = false, children }) {
   const log = logs[name];
   const lines = useRef();
   const [scrolledTo, setScrolledTo] = useState(null); // while the reader has scrolled back, these lines stay put
@@ -87,9 +96,9 @@ export function Chat({ name, label, children }) {
         <ol>${log.lines.slice(start - log.first, end - log.first).map(row)}</ol>
       </div>
       ${end < newest &&
-      html`<${Button} class="small newer" act=${follow}>${tn("{count} new line", "{count} new lines", newest - end)}<//>`}
+      html`<${Button} class="small newer" act=${follow}>${tn("{count} new message", "{count} new messages", newest - end)}<//>`}
       ${children}
-      <${MessageBox} name=${name} sent=${follow} />
+      <${MessageBox} name=${name} closed=${closed} sent=${follow} />
     </section>
   `;
 }

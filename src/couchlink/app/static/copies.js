@@ -4,7 +4,7 @@ import { Button, IconButton } from "./buttons.js";
 import { chooseProgram } from "./folders.js";
 import { Field, Select } from "./forms.js";
 import { html, useLayoutEffect, useState } from "./html.js";
-import { t } from "./language.js";
+import { language, t } from "./language.js";
 import { call, state } from "./store.js";
 import { toast } from "./toasts.js";
 import { code } from "./widgets.js";
@@ -68,7 +68,7 @@ function Controls() {
     read();
     addEventListener("focus", read); // the player may have been to the game's control settings
     return () => removeEventListener("focus", read);
-  }, [path]);
+  }, [path, language.code]);
   const options = SETS.map((number) => [number, `P${number}`]);
   const change = (number) => call("copies/play_on", { control_set: number });
   return html`

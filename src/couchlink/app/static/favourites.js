@@ -21,24 +21,23 @@ export async function forgetFavourite(address) {
   });
 }
 
-/** Resolves to the file's bad lines. The result is a toast, because the games that it finds push this card down. */
+/** The result is a toast, because the games that it finds push this card down. */
 async function importFile(file, showBadLines) {
   const { name, size } = file;
   if (size > MAX_BYTES) throw new Error(t("{name} is larger than 8 MB, so it is not a list of addresses.", { name }));
-  const { added, problems } = await call("airfix/import_list", { name, data: await readFile(file) });
+  const { added, whole } = await call("airfix/import_list", { name, data: await readFile(file) });
   const result = tn("Added {count} new address from {name}.", "Added {count} new addresses from {name}.", added, { name });
-  if (problems.length) {
+  if (!whole) {
     const holds = () => page.tab === "airfix";
     toast(t("{result} Some lines could not be used.", { result }), { bad: true, open: showBadLines, holds });
   } else {
     toast(result);
   }
-  return problems;
 }
 
-function Troubles({ lines }) {
+function Troubles({ lines, children }) {
   const list = html`<ul class="troubles">${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
-  return lines.length > 0 && html`<${Problem} text=${list} />`;
+  return lines.length > 0 && html`<${Problem} text=${list}>${children}<//>`;
 }
 
 async function forgetAll(addresses) {
@@ -77,7 +76,7 @@ function Saved({ addresses }) {
       <div class="row" hidden=${addresses.length < 2 && !filter}>
         <${Input} name="find" type="search" aria-label=${t("Find an address")} placeholder=${t("Find an address")} onInput=${find} />
         <${Button} class="small" act=${() => forgetAll(found)} disabled=${!found.length}>
-          ${filter ? tn("Forget {count} match", "Forget {count} matches", found.length) : t("Forget all")}
+          ${filter ? t("Forget the {count} found", { count: found.length }) : t("Forget all")}
         <//>
       </div>
       <ul class="row">${found.slice(-most).reverse().map(chip)}</ul>
@@ -88,14 +87,12 @@ function Saved({ addresses }) {
 }
 
 export function Favourites() {
-  const { addresses, problems } = state.favourites;
+  const { addresses, problems, not_imported: notImported } = state.favourites;
   const [card, picker] = [useRef(), useRef()];
-  const [badLines, setBadLines] = useState([]);
   const picked = async ({ target }) => {
     const [file] = target.files;
     if (!file) return;
-    setBadLines([]);
-    await attempt(async () => setBadLines(await importFile(file, () => card.current.scrollIntoView())));
+    await attempt(() => importFile(file, () => card.current.scrollIntoView()));
     target.value = ""; // so that the same file can be chosen again
   };
   return html`
@@ -110,7 +107,9 @@ export function Favourites() {
       <//>
       <input id="ips" type="file" hidden ref=${picker} onChange=${picked} />
       ${addresses.length > 0 && !state.airfix.sources.favourites && html`<${SwitchedOff} />`}
-      <${Troubles} lines=${badLines} />
+      <${Troubles} lines=${notImported}>
+        <${IconButton} icon="close" label=${t("Hide these lines")} act=${() => call("airfix/dismiss_import")} />
+      <//>
       <${Troubles} lines=${problems} />
       ${addresses.length > 0 && html`<${Saved} addresses=${addresses} />`}
     </section>

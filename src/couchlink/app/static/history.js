@@ -5,7 +5,7 @@ import { saveFile } from "./files.js";
 import { Field, Select } from "./forms.js";
 import { html, useEffect, useState } from "./html.js";
 import { Icon } from "./icons.js";
-import { t, timeFormat } from "./language.js";
+import { language, t, timeFormat } from "./language.js";
 import { Figures } from "./results.js";
 import { call, state } from "./store.js";
 import { attempt } from "./toasts.js";
@@ -21,7 +21,7 @@ const share = ({ wins, losses }) => t("{percent}%", { percent: Math.round((100 *
 
 function Balances({ label, first, balances }) {
   const rows = balances.map((each) => [html`<bdi>${each.name}</bdi>`, each.wins, each.losses, share(each)]);
-  const heads = [first, t("Won"), t("Lost"), t("Share")];
+  const heads = [first, t("Won"), t("Lost"), t("Win rate")];
   return html`<div><h3>${label}</h3><${Figures} label=${label} heads=${heads} rows=${rows} /></div>`;
 }
 
@@ -49,7 +49,7 @@ function Plot({ evenings }) {
       <line x1="0" x2="100%" y1="${middle}%" y2="${middle}%" />
       <text x="0" y="7%">${t("Won (the tallest bar is {count})", { count: most })}</text>
       <text x="0" y="90%">${t("Lost")}</text>
-      <text x="100%" y="100%" text-anchor="end">${first === last ? first : t("{first} to {last}", { first, last })}</text>
+      <text x="0" y="102%">${first === last ? first : t("{first} to {last}", { first, last })}</text>
     </svg>
   `;
 }
@@ -65,7 +65,7 @@ export function History({ version }) {
       if (wanted) setTold(answer);
     });
     return () => (wanted = false);
-  }, [player, version]);
+  }, [player, version, language.code]);
   if (!told) return html`<${Waiting} text=${t("Reading…")} />`;
   if (!told.players.length) {
     return html`<${Empty} icon="crown" title=${t("No results yet")}><p>${t("Each finished fight counts here.")}</p><//>`;
@@ -83,7 +83,7 @@ export function History({ version }) {
     ${evenings.length > 0 &&
     html`
       <${Plot} evenings=${evenings} />
-      <div class="pair">
+      <div class="pair balances">
         <${Balances} label=${t("Against friends")} first=${t("Friend")} balances=${friends} />
         <${Balances} label=${t("By fighter")} first=${t("Fighter")} balances=${fighters} />
       </div>

@@ -24,7 +24,6 @@ const PATHS = {
   back: "M3 12a9 9 0 1 0 3-6.7L3 8M3 3v5h5",
   stepBack: "M15 6l-6 6 6 6",
   step: "M9 6l6 6-6 6",
-  pencil: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
   save: "M12 4v11M7 11l5 5 5-5M4 20h16",
   warning: "M12 3l10 18H2zM12 10v5M12 18h.01",
 };

@@ -69,14 +69,14 @@ function AnnounceButton({ invite }) {
 
 function StockSteps({ room }) {
   const way = room.way_in;
-  const near = t("Such a friend must be on your own network, unless your router lets him in.");
+  const near = t("Such a friend must be on your own network, unless your router lets them in.");
   const address = code(way.stock_address);
   return html`
     <details>
       <summary>${t("For a friend without Couchlink")}</summary>
       <ol class="hint">
         <li>${t("In LF2's control settings, make the fourth player's name {code}.", { code: code(way.code) })}</li>
-        <li>${t("Choose network game, connect to opponent, and type {address}.", { address })}</li>
+        <li>${t('Choose "network game", then "connect to opponent", and type {address}.', { address })}</li>
         <li>${t("See which keys to use at {page}.", { page: code(way.page) })}</li>
       </ol>
       ${room.here && way.internet && room.stock_near && html`<${RouterAdvice} room=${room}>${near}<//>`}

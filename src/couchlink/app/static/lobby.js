@@ -35,8 +35,8 @@ export function notice() {
 async function leave() {
   const count = state.lobby.waiting?.length;
   const warning = tn(
-    "{count} line of yours has not been sent yet. If you leave now, nobody will see it.",
-    "{count} lines of yours have not been sent yet. If you leave now, nobody will see them.",
+    "{count} message of yours has not been sent yet. If you leave now, nobody will see it.",
+    "{count} messages of yours have not been sent yet. If you leave now, nobody will see them.",
     count,
   );
   if (!count || (await confirm(t("Leave the lobby?"), warning, t("Leave")))) await call("lobby/leave");
@@ -46,7 +46,7 @@ function OwnLines({ label, lines }) {
   if (!lines?.length) return null;
   return html`
     <div class="advice own-lines" role="status">
-      <p><b>${label}</b> <span class="tag">${tn("{count} line", "{count} lines", lines.length)}</span></p>
+      <p><b>${label}</b> <span class="tag">${tn("{count} message", "{count} messages", lines.length)}</span></p>
       <ol tabindex="0" aria-label=${label}>${lines.map((line) => html`<li><bdi>${line}</bdi></li>`)}</ol>
     </div>
   `;
@@ -76,7 +76,7 @@ function Entrance({ hidden }) {
         <button class="primary big">${t("Connect")}</button>
       <//>
       <${Problem} reveal text=${state.lobby.problem} />
-      <${OwnLines} label=${t("These lines were not sent")} lines=${state.lobby.unsent} />
+      <${OwnLines} label=${t("These messages were not sent")} lines=${state.lobby.unsent} />
     </section>
   `;
 }
@@ -145,7 +145,7 @@ function Inside({ lobby }) {
     <${Problem} text=${notice()?.text} />
     <div class="with-side">
       <${Chat} name="lobby" label=${t("Lobby chat")}>
-        <${OwnLines} label=${t("Waiting to be sent, as IRC takes one line every 2 s")} lines=${lobby.waiting} />
+        <${OwnLines} label=${t("Waiting to be sent, as IRC takes one message every 2 s")} lines=${lobby.waiting} />
       <//>
       <div class="stack"><${Offers} lobby=${lobby} /><${Members} lobby=${lobby} /></div>
     </div>

@@ -21,6 +21,16 @@ export function Lf2Button({ room }) {
   return label && html`<${Button} class="small" act=${() => call("room/start_lf2")} rest=${GAME_START_MS}>${label}<//>`;
 }
 
+/** For a player whose own game is fine, and stands still all the same. */
+export function waitingStep(room) {
+  const own = me(room);
+  if (own?.state !== "playing") return null;
+  if (room.held && room.missing.length) return t("The fight is held for {names}.", { names: room.missing.join(t(", ")) });
+  const names = room.members.filter((member) => member.awaited).map((member) => member.name);
+  if (room.patience == null || own.awaited || !names.length) return null;
+  return t("Waiting for {names}.", { names: names.join(t(", ")) });
+}
+
 function Trouble({ label, text, children }) {
   return html`
     <div class="card knock row" role="group" aria-label=${label}>

@@ -40,10 +40,13 @@ function turnToTab() {
 function nextStep() {
   if (state.settings.problem && !state.room) return [t("Mend the settings file, then press Check again.")];
   const { watching } = state.playback;
+  const { offer } = state.opening;
+  if (offer && !offer.problem && !state.room) return [t("Answer the question below.")];
   const joining = joiningStep();
   if (joining) return [joining];
   if (watching && page.tab !== "room") {
-    return [watching.step, html`<${Button} class="small" act=${() => call("replays/stop")}>${t("Stop watching")}<//>`];
+    const step = watching.paused && watching.connected && !watching.seeking ? t("The replay is paused.") : watching.step;
+    return [step, html`<${Button} class="small" act=${() => call("replays/stop")}>${t("Stop watching")}<//>`];
   }
   return state.room?.phase === "in" ? [room.step(), html`<${room.StepButton} />`] : [VIEWS[page.tab].step()];
 }

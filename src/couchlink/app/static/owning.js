@@ -54,7 +54,7 @@ const heirs = (room) => (room.members ?? []).filter((each) => !each.owner && !ea
 function Heirs({ answer }) {
   const heir = ({ id, name }) => html`<button key=${id} onClick=${() => answer(id)}><bdi>${name}</bdi></button>`;
   return html`
-    <p>${t("The one you choose then starts matches, and decides who is in.")}</p>
+    <p>${t("The one you choose then says when play starts, and decides who is in.")}</p>
     <div class="row">${heirs(state.room ?? {}).map(heir)}</div>
     <div class="row end"><button autofocus onClick=${() => answer()}>${t("Cancel")}</button></div>
   `;

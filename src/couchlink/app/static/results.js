@@ -51,7 +51,7 @@ export function Fight({ fight, open = false, children }) {
     <li class="fight">
       <details class="grow" open=${open}>
         <summary>
-          <b>${t("Fight {number}: {outcome}", fight)}</b> <span>${fight.setting}</span>
+          <b>${t("Fight {number}: {outcome}", fight)}</b> <span class="setting">${fight.setting}</span>
           <span class="lineup">${lineup(fight)}</span>
           ${fight.remark && html` <span class="fair">${fight.remark}</span>`}
         </summary>

@@ -7,7 +7,7 @@ import { confirm } from "./dialogs.js";
 import { html } from "./html.js";
 import { InviteCard } from "./invite.js";
 import { t, tn } from "./language.js";
-import { Lf2Button, Troubles } from "./lookingafter.js";
+import { Lf2Button, Troubles, waitingStep } from "./lookingafter.js";
 import { AfterMatch, Speed } from "./match.js";
 import { knocks, me } from "./members.js";
 import { Knock, OwnersCard, Public } from "./owning.js";
@@ -28,6 +28,8 @@ export function step() {
   if (room?.phase !== "in") return t("Go back, and host or join again.");
   if (!room.alive && room.personal && !room.here) return t("Wait: the host does not answer, and Couchlink is trying again.");
   if (!room.alive) return t("Wait: the connection to the room is down, and Couchlink is trying again.");
+  const waiting = waitingStep(room);
+  if (waiting) return waiting;
   const alone = room.members.length === 1 && me(room)?.state === "no game";
   return alone ? t("Send your friends the invite. {step}", { step: room.step }) : room.step;
 }
@@ -85,7 +87,7 @@ function Cards({ room }) {
     <${Troubles} room=${room} />
     <${Public} room=${room} />
     <${Continuing} room=${room} />
-    ${room.status && html`<${Speed} status=${room.status} />`}
+    ${room.status && html`<${Speed} status=${room.status} held=${room.held} />`}
     <${AfterMatch} room=${room} />
     ${room.kind === "airfix" && html`<${RoomGame} room=${room} />`}
     ${!room.running && invite}
@@ -141,7 +143,7 @@ export function View() {
     ${inside && html`<${Heading} room=${room} />`}
     <div class="with-chat" key="with-chat">
       <div class="stack"><${inside ? Cards : Outside} room=${room} /></div>
-      <${Chat} name="room" label=${t("Room chat")} />
+      <${Chat} name="room" label=${t("Room chat")} closed=${room.phase === "over"} />
     </div>
   `;
 }

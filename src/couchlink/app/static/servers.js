@@ -4,7 +4,7 @@ import { Button, IconButton } from "./buttons.js";
 import { forgetFavourite } from "./favourites.js";
 import { addressOf, JoinGameButton } from "./flying.js";
 import { Input, Toggle } from "./forms.js";
-import { classes, html, useState } from "./html.js";
+import { classes, html, useMemo, useState } from "./html.js";
 import { t, tn } from "./language.js";
 import { call, state } from "./store.js";
 import { Empty, Ping, Problem, Waiting } from "./widgets.js";
@@ -28,7 +28,7 @@ const folded = (text) =>
     .toLowerCase()
     .replace(/[\p{M}øðßæœ。]/gu, (letter) => WITHOUT_MARKS[letter] ?? "");
 
-function chosen(shown) {
+function chosen(servers, shown) {
   const wanted = folded(shown.filter).split(/\s+/);
   const matches = (server) => {
     const text = shown.filter && folded(`${server.name} ${server.mode} ${server.level} ${addressOf(server)}`);
@@ -36,7 +36,7 @@ function chosen(shown) {
   };
   const compare = COLUMNS[shown.column][1];
   const tie = (a, b) => (a.address === b.address ? a.port - b.port : a.address < b.address ? -1 : 1);
-  return state.airfix.servers.filter(matches).sort((a, b) => (shown.descending ? -1 : 1) * compare(a, b) || tie(a, b));
+  return servers.filter(matches).sort((a, b) => (shown.descending ? -1 : 1) * compare(a, b) || tie(a, b));
 }
 
 function Heading({ column, shown, show }) {
@@ -122,7 +122,7 @@ export function Games() {
   const { servers: all, looking, problem } = state.airfix;
   const [shown, setShown] = useState(AT_FIRST);
   const show = (changes) => setShown((before) => ({ ...before, rows: ROWS_AT_ONCE, ...changes }));
-  const servers = chosen(shown);
+  const servers = useMemo(() => chosen(all, shown), [all, shown]);
   const tally =
     servers.length < all.length
       ? tn("{shown} of {count} game", "{shown} of {count} games", all.length, { shown: servers.length })

@@ -65,7 +65,7 @@ function Tools({ replay, changed }) {
   return html`
     <span class="row tools star">
       <${IconButton} icon="star" label=${t("Star")} aria-pressed=${starred} act=${() => label({ starred: !starred })} />
-      <${IconButton} icon="pencil" label=${t("Name it")} act=${() => rename(replay, label)} />
+      <${IconButton} icon="edit" label=${t("Name it")} act=${() => rename(replay, label)} />
       <${IconButton} icon="save" label=${t("Save a copy to send")} act=${save} />
       <${Reveal} name=${name} />
     </span>

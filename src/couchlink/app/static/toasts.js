@@ -1,5 +1,6 @@
 // Passing messages. One is shown at a time, in the dock; the others wait beneath it while they last.
 
+import { language } from "./language.js";
 import { redraw, whileUnchanged } from "./store.js";
 
 const SHORT_MS = 6000;
@@ -9,10 +10,10 @@ let toasts = [];
 
 /**
  * `bad`: it is a failure. `brief`: it may be cut short. `open()` shows what it is about, and `undo()` takes that back.
- * It is shown only while `holds()`.
+ * It is shown only while `holds()`, and while the page speaks its language.
  */
 export function toast(text, options = {}) {
-  const made = { text, holds: () => true, lasting: Boolean(options.bad || options.undo), ...options };
+  const made = { text, spoken: language.code, holds: () => true, lasting: Boolean(options.bad || options.undo), ...options };
   made.dismiss = () => {
     toasts = toasts.filter((each) => each !== made);
     redraw();
@@ -24,7 +25,7 @@ export function toast(text, options = {}) {
 
 /** The newest, but other people's news does not push aside the answer to what the player did. */
 export function currentToast() {
-  toasts = toasts.filter((each) => each.holds());
+  toasts = toasts.filter((each) => each.spoken === language.code && each.holds());
   return toasts.findLast((each) => !each.brief) ?? toasts.at(-1);
 }
 

@@ -17,7 +17,7 @@ const rules = () => [
 
 /** What one without a seat means to do, whether or not their game is there yet. */
 export function intention(member) {
-  if (member.place) return t("number {place} in line", member);
+  if (member.place) return t("number {place} in the queue", member);
   return !member.wanted && member.state !== "watching" ? t("means to watch") : "";
 }
 
@@ -42,7 +42,7 @@ function Player({ member: { id, name, place }, owner }) {
   return html`
     <li>
       <bdi class="name grow">${name}</bdi>
-      <span class="hint">${place ? t("number {place} in line", { place }) : t("playing")}</span>
+      <span class="hint">${place ? t("number {place} in the queue", { place }) : t("playing")}</span>
       ${owner && html`<${Button} class="small" aria-label=${label} act=${pick}>${place ? t("Play next") : t("Make way")}<//>`}
     </li>
   `;
@@ -51,7 +51,7 @@ function Player({ member: { id, name, place }, owner }) {
 export function Turns({ room }) {
   const { owner, wanted } = me(room) ?? {};
   const { turns, members } = room;
-  const line = members.filter((member) => member.place).sort((one, other) => one.place - other.place);
+  const queue = members.filter((member) => member.place).sort((one, other) => one.place - other.place);
   const seated = members.filter((member) => member.state === "playing");
   const rule = rules().find(([each]) => each === turns.rule)[1];
   const row = (member) => html`<${Player} key=${member.id} member=${member} owner=${owner} />`;
@@ -70,7 +70,7 @@ export function Turns({ room }) {
         html`<${Button} class="small" act=${() => call("turns/want", { play: !wanted })}>${wanted ? t("Sit out") : t("Ask to play")}<//>`}
       </div>
       ${owner && html`<${Arrangement} turns=${turns} />`}
-      ${line.length > 0 && html`<ul class="list" aria-label=${t("Who plays next")}>${[...(owner ? seated : []), ...line].map(row)}</ul>`}
+      ${queue.length > 0 && html`<ul class="list queue" aria-label=${t("Who plays next")}>${[...(owner ? seated : []), ...queue].map(row)}</ul>`}
     </section>
   `;
 }
