@@ -68,11 +68,13 @@ class GameEnd:
     def feed(self, data: bytes, now: float) -> bool:
         """Gives whether the timeline has taken a packet."""
         with self._guarded():
-            self._reader.feed(data)
             if self._timeline is None or not self._expects_packet:
+                self._reader.feed(data)
                 return False
-            packet = self._reader.packet()
-            self._unsent += self._reader.take_echoes()
+            if (packet := self._reader.whole_packet(data)) is None:
+                self._reader.feed(data)
+                packet = self._reader.packet()
+                self._unsent += self._reader.take_echoes()
             if packet is not None and self.stopped:
                 self._finish(packet)
             elif packet is not None and self.minder and self.minder.chooses_quit(packet, self._timeline):

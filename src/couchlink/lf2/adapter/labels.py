@@ -17,9 +17,11 @@ class Labels:
     def __init__(self, memory: Memory, at: Addresses, changes: Changes) -> None:
         self._memory, self._at, self._changes = memory, at, changes
         self._whole = self._plain = self._written = b""
+        self._names: list[bytes] = []
 
     def show(self, names: Sequence[bytes]) -> None:
-        self._whole, self._plain = _fields(for_selection(names)), _fields(for_fights(names))
+        if (names := list(names)) != self._names:  # the same ones come twice a second, and far oftener in a hurry
+            self._names, self._whole, self._plain = names, _fields(for_selection(names)), _fields(for_fights(names))
         self._write(self._wanted())
 
     def follow_screen(self) -> None:
