@@ -75,7 +75,10 @@ def on_route(guest, route):
 
 
 def stall(what, ping, loss, seed):
-    with room(lambda wan: two_homes(wan, ping), seed) as (_, relay, (near, far), (_, guest), _):
+    def make(wan):
+        return (wan.add(public=True), at_home(wan, delay_ms=ping / 2)) if what == "open port" else two_homes(wan, ping)
+
+    with room(make, seed) as (_, relay, (near, far), (_, guest), _):
         player = [sys.executable, "-m", "rig.player", "127.0.0.1", "--memory", "--fight", "0", "--seconds", "12"]
         games = [place.run(player, stdout=subprocess.PIPE) for place in (near, far)]
         far.edge.loss = loss
@@ -101,6 +104,7 @@ def failures():
                 ("direct path", 40, 0, 6),
                 ("direct path", 300, 0, 6),
                 ("direct path", 300, 0.05, 24),
+                ("open port", 300, 0.05, 6),
                 ("relay", 300, 0.05, 6),
             )
         }

@@ -13,18 +13,18 @@ from rig.relay import Relay
 
 pytestmark = pytest.mark.usefixtures("relay")
 
-ONE_CALL = """
+NO_MORE_CALLS = """
 import asyncio, sys
 from couchlink.cli import main
+from couchlink.companion.hub_link import HubLink
 from couchlink.reach.iroh_carrier import IrohCarrier
 from rig.outside import tell_endpoints
 
-async def once(carrier, endpoint, call=IrohCarrier._call):
-    connection = await call(carrier, endpoint)
+def run(link, end, run=HubLink.run):
     IrohCarrier._call = lambda *_: asyncio.Future()
-    return connection
+    return run(link, end)
 
-IrohCarrier._call = once
+HubLink.run = run
 tell_endpoints(sys.argv.pop(1))
 main()
 """
@@ -80,13 +80,14 @@ def test_play_goes_on_through_the_relay_when_the_direct_path_dies(wan, room, pla
     assert not guest.all("end")
 
 
-def test_the_way_back_to_the_relay_is_ready_and_needs_no_new_call(wan, stack, relay, start, play):
-    """The host is at the first relay, and the guest's Couchlink is made to get through only once."""
+@pytest.mark.parametrize("open_port", [False, True])
+def test_the_way_back_to_the_relay_is_ready_and_needs_no_new_call(wan, stack, relay, start, play, open_port):
+    """The host is at the first relay, and the guest's Couchlink can make no call once it is in the room."""
     far = stack.enter_context(Relay(wan.add(delay_ms=60, public=True)))
-    here, there = two_homes(wan, "home", "home")
+    here, there = wan.add(public=True) if open_port else at_home(wan), at_home(wan)
     host = start(here, "host", "--relay", relay.url, "--relay", far.url)
     guest = start(
-        there, "join", host.event("room")["invite"], program=(sys.executable, "-c", ONE_CALL, there.edge.address)
+        there, "join", host.event("room")["invite"], program=(sys.executable, "-c", NO_MORE_CALLS, there.edge.address)
     )
     guest.event("ready")
     play(here, there)

@@ -170,6 +170,7 @@ class HubLink:
                     raise LinkLost(LinkDown(round(silent)))
                 if not self._is_down(reading, end):
                     self._note_way(end)
+                    self._stand_by()
                 elif now >= dial_at:
                     dial_at = now + REDIAL_SECONDS
                     dials.add(asyncio.create_task(self._redial(_patience(end))))
@@ -186,6 +187,10 @@ class HubLink:
     def _note_way(self, end: CompanionEnd) -> None:
         assert self._connection
         end.way = self._connection.way
+
+    def _stand_by(self) -> None:
+        assert self._ways and self._connection
+        self._ways.stand_by(self._connection)
 
     async def _resume(self, connection: Connection, end: CompanionEnd) -> bool:
         with contextlib.suppress(dial.HubUnreachable, TimeoutError):
@@ -206,7 +211,8 @@ class HubLink:
         assert self._ways
         # On the hub's own port, UDP is given time to get through.
         await asyncio.sleep(self._improve_after + (PATIENCE_SECONDS if end.way is Way.PLAIN else 0))
-        if not end.line.proven(perf_counter()):
+        # A way that has just fallen silent seems to lack only UDP, and the standby would be spent on punching.
+        if not end.line.measured or perf_counter() - end.line.heard > BUSY_OUTAGE_SECONDS:
             return None
         self._improve_after = min(2 * self._improve_after, RARELY_SECONDS)
         return await self._ways.better(end.way, datagrams=end.path.udp)

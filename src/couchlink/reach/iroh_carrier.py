@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine
 
-from couchlink.link.layout import Way
 from couchlink.link.rendezvous import Rendezvous, host_of
 from couchlink.reach.dial import HubUnreachable
 from couchlink.reach.iroh_connection import IrohConnection
@@ -14,7 +13,6 @@ from couchlink.reach.iroh_keys import guest_key
 from couchlink.reach.iroh_standby import Standby
 
 CALL_AGAIN_SECONDS = 1.0  # QUIC's own retries slow down, and a host that comes back should be found at once
-_LOOK_SECONDS = 0.5
 
 
 class IrohCarrier:
@@ -47,12 +45,18 @@ class IrohCarrier:
                 self._connections.add(connection)
                 self._key = None
                 self._spare, self._standby = self._new_endpoint(), Standby()
-                self._do(self._look_after(connection, endpoint))
+                self._do(self._close_after(connection, endpoint))
                 await connection.tell_version()
         except (TimeoutError, iroh.IrohError) as error:
             raise await self._explain(endpoint) from error
         connection.on_datagram = lambda datagram: self.on_datagram(datagram)
         return connection
+
+    def stand_by(self) -> None:
+        """For as long as this is called, the next `dial` is made beforehand."""
+        spare = self._spare = self._spare or self._new_endpoint()
+        if self._standby.due and spare.done() and not spare.exception():
+            self._do(self._standby.renew(spare.result().inner, self._places()))
 
     async def close(self) -> None:
         for connection in self._connections:
@@ -98,11 +102,8 @@ class IrohCarrier:
             self._do(close(self._spare))
             self._spare, self._standby = None, Standby()
 
-    async def _look_after(self, connection: IrohConnection, endpoint: Endpoint) -> None:
-        while not (await asyncio.wait([connection.closed], timeout=_LOOK_SECONDS))[0]:
-            spare = self._spare
-            if connection.way is Way.PUNCHED and spare and spare.done() and not spare.exception():
-                await self._standby.keep(spare.result().inner, self._places())
+    async def _close_after(self, connection: IrohConnection, endpoint: Endpoint) -> None:
+        await connection.closed
         self._connections.discard(connection)
         await endpoint.close()
 

@@ -7,6 +7,7 @@ then it stays on the relay, and does not die with the other.
 
 import asyncio
 import contextlib
+import math
 from collections.abc import Sequence
 from time import perf_counter
 
@@ -21,15 +22,17 @@ _TAKING_SECONDS = 0.25  # one that is ready takes a millisecond
 class Standby:
     def __init__(self) -> None:
         self._call: iroh.Connecting | None = None  # iroh hangs up once nobody holds it
-        self._called_at = 0.0
+        self._called_at = -math.inf
 
-    async def keep(self, endpoint: iroh.Endpoint, places: Sequence[iroh.EndpointAddr]) -> None:
-        """Call it every few seconds, for as long as one is wanted."""
-        if self._call is None or perf_counter() - self._called_at > _RENEW_SECONDS:
-            self._called_at = perf_counter()
-            with contextlib.suppress(iroh.IrohError):
-                for place in places:  # iroh sends the last call to all of them
-                    self._call = await endpoint.connect_pending(place, ALPN)
+    @property
+    def due(self) -> bool:
+        return perf_counter() - self._called_at > _RENEW_SECONDS
+
+    async def renew(self, endpoint: iroh.Endpoint, places: Sequence[iroh.EndpointAddr]) -> None:
+        self._called_at = perf_counter()
+        with contextlib.suppress(iroh.IrohError):
+            for place in places:  # iroh sends the last call to all of them
+                self._call = await endpoint.connect_pending(place, ALPN)
 
     async def take(self) -> iroh.Connection | None:
         call, self._call = self._call, None

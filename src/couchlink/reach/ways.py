@@ -5,8 +5,8 @@ From best to worst: the hub's own port with UDP, iroh direct, the hub's own port
 
 import asyncio
 import contextlib
-import importlib
 from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from couchlink.link.address import HubAddress
 from couchlink.link.layout import Way
@@ -14,8 +14,13 @@ from couchlink.link.rendezvous import Rendezvous
 from couchlink.reach.carrier import Carrier, Connection
 from couchlink.reach.dial import DIAL_SECONDS, HubUnreachable, OtherVersion, WrongHub
 from couchlink.reach.iroh_facts import IrohTrouble
-from couchlink.reach.websocket import WebSocketCarrier
+from couchlink.reach.websocket import WebSocketCarrier, WebSocketConnection
+from couchlink.system.adapters import is_local
 
+if TYPE_CHECKING:
+    from couchlink.reach.iroh_carrier import IrohCarrier
+
+C = TypeVar("C", bound=Carrier)
 PUNCH_SECONDS = 5.0  # for a new connection through a relay to become direct
 _LOOK_SECONDS = 0.2
 
@@ -25,7 +30,7 @@ class Ways:
         self.on_datagram: Callable[[bytes], None] = lambda _datagram: None
         self._rendezvous = hub.rendezvous
         self._plain = self._listened_to(WebSocketCarrier(hub)) if hub.hosts else None
-        self._iroh: asyncio.Task[Carrier] | None = None
+        self._iroh: asyncio.Task[IrohCarrier] | None = None
         self._iroh_busy = False
         self._plain_lacks_udp = False
 
@@ -56,6 +61,14 @@ class Ways:
                 return await self._plain.dial(DIAL_SECONDS)
         return None
 
+    def stand_by(self, current: Connection) -> None:
+        """Call it often while that connection works. Under a direct path across the internet, a relay is kept ready."""
+        if not (self._iroh and self._iroh.done()) or self._iroh.exception() or self._iroh_busy:
+            return
+        nearby = isinstance(current, WebSocketConnection) and is_local(current.peer[0])
+        if not nearby and current.way is not Way.RELAYED:
+            self._iroh.result().stand_by()
+
     async def close(self) -> None:
         if self._plain:
             await self._plain.close()
@@ -82,10 +95,12 @@ class Ways:
         finally:
             self._iroh_busy = False
 
-    def _load_iroh(self, rendezvous: Rendezvous) -> Carrier:
-        return self._listened_to(importlib.import_module("couchlink.reach.iroh_carrier").IrohCarrier(rendezvous))
+    def _load_iroh(self, rendezvous: Rendezvous) -> "IrohCarrier":
+        from couchlink.reach.iroh_carrier import IrohCarrier
 
-    def _listened_to(self, carrier: Carrier) -> Carrier:
+        return self._listened_to(IrohCarrier(rendezvous))
+
+    def _listened_to(self, carrier: C) -> C:
         carrier.on_datagram = lambda datagram: self.on_datagram(datagram)
         return carrier
 
