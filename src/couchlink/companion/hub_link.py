@@ -19,7 +19,7 @@ from couchlink.link.line import OUTAGE_SECONDS, PAUSE_SECONDS, SILENT_SECONDS
 from couchlink.link.path import PATIENCE_SECONDS
 from couchlink.reach import dial
 from couchlink.reach.carrier import Connection
-from couchlink.reach.ways import Ways, discard
+from couchlink.reach.ways import Ways, discard, nudging
 from couchlink.rooms.greeting import Join, Moved, Open, Resume, Welcome
 from couchlink.rooms.messages import BadMessage
 from couchlink.system.errors import CouchlinkError
@@ -193,7 +193,7 @@ class HubLink:
         self._ways.stand_by(self._connection)
 
     async def _resume(self, connection: Connection, end: CompanionEnd) -> bool:
-        with contextlib.suppress(dial.HubUnreachable, TimeoutError):
+        with contextlib.suppress(dial.HubUnreachable, TimeoutError), nudging(connection):
             async with asyncio.timeout(_patience(end)):  # a connection that was made beforehand may be dead too
                 if isinstance(await self._greet(connection, Resume(self.welcome.token)), Welcome):
                     return True

@@ -5,7 +5,7 @@ From best to worst: the hub's own port with UDP, iroh direct, the hub's own port
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from couchlink.link.address import HubAddress
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 C = TypeVar("C", bound=Carrier)
 PUNCH_SECONDS = 5.0  # for a new connection through a relay to become direct
 _LOOK_SECONDS = 0.2
+_NUDGE_SECONDS = 0.05
 
 
 class Ways:
@@ -111,6 +112,25 @@ async def became_direct(connection: Connection) -> bool:
             while connection.way is Way.RELAYED:
                 await asyncio.sleep(_LOOK_SECONDS)
     return connection.way is not Way.RELAYED
+
+
+@contextlib.contextmanager
+def nudging(connection: Connection) -> Iterator[None]:
+    """While an answer is awaited through a relay, sends datagrams that mean nothing.
+
+    TCP notices a lost packet within a round trip if others follow it. Else it waits for a timer, which keeps doubling.
+    """
+
+    async def nudge() -> None:
+        while connection.way is Way.RELAYED:
+            await asyncio.sleep(_NUDGE_SECONDS)
+            connection.send_datagram(b"\0")
+
+    task = asyncio.create_task(nudge())
+    try:
+        yield
+    finally:
+        task.cancel()
 
 
 def discard(dial: "asyncio.Task[Connection] | asyncio.Task[Connection | None]", but: Connection | None = None) -> None:
