@@ -142,3 +142,15 @@ def test_a_room_shows_and_carries_its_hosts_game(browser, start, games):
     expect(names(guest)).to_have_text(["Attic"])
     apps[1].call("room/leave")
     expect(guest.get_by_text("No games in the air")).to_be_visible()
+
+
+def test_a_long_list_is_drawn_as_far_as_it_is_scrolled(browser, start, games):
+    page = start().open(browser, "airfix")
+    import_list(page, "\n".join(games.add(spare_address()).address for _ in range(70)).encode())
+    expect(page.get_by_role("heading", name="70 games")).to_be_visible()
+    while (drawn := names(page).count()) < 70:
+        names(page).last.scroll_into_view_if_needed()
+        expect(names(page)).not_to_have_count(drawn)
+    press(page, "Game")
+    expect(names(page)).not_to_have_count(70)
+    expect(names(page).first).to_be_in_viewport()

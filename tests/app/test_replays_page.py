@@ -199,3 +199,14 @@ def test_no_replay_is_watched_in_a_room_that_has_no_game_to_lend(start):
     store(app := start(), "a.clreplay", made_up(1))
     app.call("room/host", kind="airfix")
     assert "Leave the room first" in str(app.call("replays/watch", name="a.clreplay"))
+
+
+def test_a_room_whose_game_is_lent_to_a_replay_offers_to_stop_that(browser, start):
+    store(app := start(), "a.clreplay", made_up(1))
+    host_room(page := app.open(browser))
+    turn_to(page, "Replays")
+    press(page, "Watch")
+    turn_to(page, "Room")
+    expect(page.locator("#step")).to_contain_text("Stop the replay")
+    press(page, "Stop watching")
+    expect(page.locator("#step")).to_contain_text("connect to opponent")

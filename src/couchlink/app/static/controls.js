@@ -49,6 +49,10 @@ function Again({ icon, label, action, values, disabled }) {
   `;
 }
 
+export function StopWatching() {
+  return html`<${Button} class="small" act=${() => call("replays/stop")}>${t("Stop watching")}<//>`;
+}
+
 function heading({ fight, setting, seeking, connected }) {
   if (!connected) return t("Waiting for LF2");
   if (seeking) return t("Running there unseen…");

@@ -1,6 +1,7 @@
 // What the room does about its games: starting one's own, files that differ, and players who are missing.
 
 import { Button, GAME_START_MS } from "./buttons.js";
+import { StopWatching } from "./controls.js";
 import { confirm } from "./dialogs.js";
 import { classes, html } from "./html.js";
 import { t, tn } from "./language.js";
@@ -12,6 +13,7 @@ const FILES_SHOWN = 8;
 
 /** Beside the step, where Couchlink can do it. */
 export function Lf2Button({ room }) {
+  if (room.step_kind === "stop_the_replay") return html`<${StopWatching} />`;
   const start = room.running ? t("Get in") : t("Start LF2");
   const label = {
     start_game: room.running && room.ended ? t("Get back in") : start,

@@ -6,6 +6,7 @@
 import * as airfix from "./airfix.js";
 import { alert, markSeen, markUnseen, unseen } from "./alerts.js";
 import { Button } from "./buttons.js";
+import { StopWatching } from "./controls.js";
 import { Question } from "./dialogs.js";
 import { Dock } from "./dock.js";
 import { forgetTitle } from "./entering.js";
@@ -46,7 +47,7 @@ function nextStep() {
   if (joining) return [joining];
   if (watching && page.tab !== "room") {
     const step = watching.paused && watching.connected && !watching.seeking ? t("The replay is paused.") : watching.step;
-    return [step, html`<${Button} class="small" act=${() => call("replays/stop")}>${t("Stop watching")}<//>`];
+    return [step, html`<${StopWatching} />`];
   }
   return state.room?.phase === "in" ? [room.step(), html`<${room.StepButton} />`] : [VIEWS[page.tab].step()];
 }

@@ -4,12 +4,13 @@ import { Button, IconButton } from "./buttons.js";
 import { forgetFavourite } from "./favourites.js";
 import { addressOf, JoinGameButton } from "./flying.js";
 import { Input, Toggle } from "./forms.js";
-import { classes, html, useMemo, useState } from "./html.js";
+import { classes, html, useLayoutEffect, useMemo, useRef, useState } from "./html.js";
 import { t, tn } from "./language.js";
 import { call, state } from "./store.js";
 import { Empty, Ping, Problem, Waiting } from "./widgets.js";
 
-const ROWS_AT_ONCE = 50;
+const ROW_PX = 50; // at the least
+const rowsAtOnce = () => Math.ceil((2 * innerHeight) / ROW_PX); // two windows' worth; scrolling brings more
 const words = new Intl.Collator([], { numeric: true, sensitivity: "base" }).compare;
 const COLUMNS = {
   name: [() => t("Game"), (a, b) => words(a.name, b.name)],
@@ -18,7 +19,7 @@ const COLUMNS = {
   players: [() => t("Players"), (a, b) => a.players - b.players],
   ping: [() => t("Ping"), (a, b) => a.ping_ms - b.ping_ms],
 };
-const AT_FIRST = { column: "players", descending: true, filter: "", withRoom: false, rows: ROWS_AT_ONCE };
+const AT_FIRST = { column: "players", descending: true, filter: "", withRoom: false, batches: 1 };
 
 // So that "zoe" finds Zoë, and an input method's full-width letters find anything. The game's text is cp1252.
 const WITHOUT_MARKS = { ø: "o", ð: "d", ß: "ss", æ: "ae", œ: "oe", "。": "." };
@@ -77,14 +78,17 @@ function Row({ server, favourite }) {
 
 function Table({ servers, shown, show }) {
   const starred = new Map(state.airfix.starred.map(([address, port, saved]) => [addressOf({ address, port }), saved]));
-  const more = () => shown.rows < servers.length && show({ rows: shown.rows + ROWS_AT_ONCE });
+  const list = useRef();
+  useLayoutEffect(() => void list.current.scrollTo(0, 0), [shown.column, shown.descending, shown.filter]);
+  const rows = shown.batches * rowsAtOnce();
+  const more = () => rows < servers.length && show({ batches: shown.batches + 1 });
   const onScroll = ({ target }) => target.scrollHeight - target.scrollTop - target.clientHeight < 400 && more();
   const row = (server) => {
     const address = addressOf(server);
     return html`<${Row} key=${address} server=${server} favourite=${starred.get(address)} />`;
   };
   return html`
-    <div class="servers" onScroll=${onScroll}>
+    <div class="servers" ref=${list} onScroll=${onScroll}>
       <table>
         <thead>
           <tr>
@@ -93,7 +97,7 @@ function Table({ servers, shown, show }) {
             <th class="join"><span class="unseen">${t("Join")}</span></th>
           </tr>
         </thead>
-        <tbody>${servers.slice(0, shown.rows).map(row)}</tbody>
+        <tbody>${servers.slice(0, rows).map(row)}</tbody>
       </table>
     </div>
   `;
@@ -121,7 +125,7 @@ function Source({ name, label }) {
 export function Games() {
   const { servers: all, looking, problem } = state.airfix;
   const [shown, setShown] = useState(AT_FIRST);
-  const show = (changes) => setShown((before) => ({ ...before, rows: ROWS_AT_ONCE, ...changes }));
+  const show = (changes) => setShown((before) => ({ ...before, batches: 1, ...changes }));
   const servers = useMemo(() => chosen(all, shown), [all, shown]);
   const tally =
     servers.length < all.length
