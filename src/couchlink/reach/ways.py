@@ -37,7 +37,7 @@ class Ways:
 
     async def dial(self, seconds: float) -> Connection:
         """Whichever way answers first."""
-        dials = [asyncio.create_task(self._plain.dial(seconds))] if self._plain else []
+        dials: list[asyncio.Task[Connection]] = [asyncio.create_task(self._plain.dial(seconds))] if self._plain else []
         dials += [asyncio.create_task(self._dial_iroh(self._rendezvous, seconds))] if self._rendezvous else []
         taken = None
         try:
