@@ -50,7 +50,9 @@ async def test_metrics_follow_a_match_and_name_nobody(scene, start):
     code = (await scene.host(hub, seats=0)).room.code
     await scene.play_on(scene.game(hub, code), scene.game(hub, code, "Cat"))
     assert (await get(hub.address.page("Z9Z9Z9Z9")))[0] == 404
-    _, text = await get(hub.monitor + "/metrics")
+    async with asyncio.timeout(30):  # ledgers are weighed at a room's next tick
+        while "couchlink_ledger_bytes 0.0" in (text := (await get(hub.monitor + "/metrics"))[1]):
+            await asyncio.sleep(0.05)
     families = text_string_to_metric_families(text)
     figures = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
     assert figures["couchlink_matches",] == figures["couchlink_matches_started_total",] == 1

@@ -64,6 +64,8 @@ class Hub:
         self.relays: set[Relay] = set()
         self.relay_dials = asyncio.Semaphore(limits.MAX_RELAY_DIALS)
         self.refusals: Counter[Cause] = Counter()
+        self.ledger_bytes = 0  # of all rooms, each as of its last tick
+        self._weights: dict[HostedRoom, int] = {}
         self._last_match: dict[HostedRoom, int] = {}  # while stopping: the one that each room may finish
         self._matches_forgotten = 0
         self._wrong_codes = 0
@@ -110,7 +112,7 @@ class Hub:
             raise Refusal("closing", Because.HUB_STOPPING)
         if self.key and not self.key_fits(request.key, address, now):
             raise Refusal("key", Because.HUB_WANTS_KEY)
-        if sum(room.opened_by == address for room in self._register.rooms) >= limits.MAX_ROOMS_PER_ADDRESS:
+        if self._register.opened_by[address] >= limits.MAX_ROOMS_PER_ADDRESS:
             raise Refusal("full", Because.TOO_MANY_ROOMS)
 
     async def open_room(self, request: Open, address: str) -> HostedRoom:
@@ -269,20 +271,18 @@ class Hub:
         return hosted
 
     def _full(self) -> bool:
-        return len(self.rooms) >= limits.MAX_ROOMS or self.ledger_bytes() >= limits.MAX_LEDGER_BYTES
+        return len(self.rooms) >= limits.MAX_ROOMS or self.ledger_bytes >= limits.MAX_LEDGER_BYTES
 
     def matches(self) -> list[Match]:
         """With those that are over, but still watched."""
         return [match for hosted in self.rooms.values() if hosted.lf2 for match in hosted.lf2.matches]
-
-    def ledger_bytes(self) -> int:
-        return sum(hosted.lf2.memory for hosted in self.rooms.values() if hosted.lf2)
 
     def _tick(self, hosted: HostedRoom) -> None:
         now, room = perf_counter(), hosted.room
         if not room.members and (room.closed or not room.code or now - room.used >= limits.EMPTY_ROOM_SECONDS):
             self._forget(hosted)
         else:
+            self._weigh(hosted, hosted.lf2.memory if hosted.lf2 else 0)
             asyncio.get_running_loop().call_later(
                 TICK_SECONDS if room.code else OPEN_MATCH_TICK_SECONDS, self._tick, hosted
             )
@@ -290,7 +290,13 @@ class Hub:
             if self.stopping:
                 self._let_finish(hosted, now)
 
+    def _weigh(self, hosted: HostedRoom, size: int) -> None:
+        self.ledger_bytes += size - self._weights.pop(hosted, 0)
+        if size:
+            self._weights[hosted] = size
+
     def _forget(self, hosted: HostedRoom) -> None:
+        self._weigh(hosted, 0)
         if self.rooms.pop(hosted.number, None):
             self._matches_forgotten += hosted.matches_played
             self._register.remove(hosted)

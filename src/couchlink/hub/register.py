@@ -1,5 +1,6 @@
 """Finds a hub's rooms by their codes and secrets."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from couchlink.hub.hosted import HostedRoom
@@ -11,6 +12,7 @@ from couchlink.rooms.greeting import Refusal
 class Register:
     def __init__(self) -> None:
         self.by_code: dict[str, HostedRoom] = {}
+        self.opened_by: Counter[str] = Counter()  # how many rooms each address has open
         self._by_secret: dict[bytes, HostedRoom] = {}
         self._ended: dict[bytes, HostedRoom] = {}
         self._entries: dict[HostedRoom, tuple[set[str], set[bytes], set[bytes]]] = {}
@@ -24,12 +26,18 @@ class Register:
         if (invites := hosted.room.invites) and not hosted.room.closed:
             codes, secrets = {invites.own.code, invites.public.code}, {invites.own.secret, invites.public.secret}
             self._entries[hosted] = codes, secrets, set(invites.ended)
+            self.opened_by[hosted.opened_by] += 1
             self.by_code.update(dict.fromkeys(codes, hosted))
             self._by_secret.update(dict.fromkeys(secrets, hosted))
             self._ended.update(dict.fromkeys(invites.ended, hosted))
 
     def remove(self, hosted: HostedRoom) -> None:
-        codes, secrets, ended = self._entries.pop(hosted, ((), (), ()))
+        if hosted not in self._entries:
+            return
+        codes, secrets, ended = self._entries.pop(hosted)
+        self.opened_by[hosted.opened_by] -= 1
+        if not self.opened_by[hosted.opened_by]:
+            del self.opened_by[hosted.opened_by]
         for code in codes:
             self.by_code.pop(code, None)
         for index, keys in (self._by_secret, secrets), (self._ended, ended):

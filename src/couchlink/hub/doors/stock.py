@@ -49,7 +49,7 @@ class StockGame(asyncio.Protocol):
         self._reader = GameReader()
         self._ping_ms = 0
         self._answered_at = perf_counter()
-        self._turn = 0.0  # seconds from the last reply to the packet after it
+        self._turn: float | None = None  # seconds from a reply to the packet after it, sampled once a tick
         self._due = False  # a packet may come: the last one is answered
         self._packet: int | None = None  # unanswered
         self._fault: Fault | None = None
@@ -127,7 +127,7 @@ class StockGame(asyncio.Protocol):
     def tick(self, now: float) -> None:
         if self._member and (ping_ms := self._ping.update(self._turn)) != self._member.line.ping_ms:
             self._member.measured(LineReport(ping_ms, ping_ms))
-        self._turn = 0.0
+        self._turn = None
 
     def _read(self, data: bytes = b"") -> None:
         if self._closed:
@@ -224,7 +224,8 @@ class StockGame(asyncio.Protocol):
             self._show_fault()
             return
         now, match = perf_counter(), self._match
-        self._turn = now - self._answered_at
+        if self._turn is None:
+            self._turn = now - self._answered_at
         match.add_check(computer, check_of(packet), now)
         if computer.first is not None and computer.present:
             match.add_input(computer, packet, now)

@@ -15,7 +15,7 @@ class StockPing:
         self._at_hello = at_hello_ms
         self._turns: deque[int] = deque(maxlen=_KEPT)
 
-    def update(self, turn_seconds: float) -> int:
+    def update(self, turn_seconds: float | None) -> int:
         """Takes the time from a reply to the next packet: the ping, and whatever the game slept."""
         if turn_seconds:
             self._turns.append(round(1000 * turn_seconds))

@@ -1,4 +1,4 @@
-"""The operator's port: /health and /metrics. Every figure is worked out when it is asked for."""
+"""The operator's port: /health and /metrics. Figures are worked out when they are asked for."""
 
 import asyncio
 from collections import Counter, deque
@@ -90,7 +90,7 @@ class _Figures(Collector):
             ("matches_stalled", "Matches that have waited a second for a player", _stalled(matches, now)),
             ("connections", "Open connections", hub.connections.total),
             ("relayed_games", "Stock games carried to other hubs", len(hub.relays)),
-            ("ledger_bytes", "Memory held by all ledgers", hub.ledger_bytes()),
+            ("ledger_bytes", "Memory held by all ledgers", hub.ledger_bytes),
             ("bans", "Entries in the ban list", hub.bans.entries),
             ("stopping", "1 after SIGTERM", hub.stopping),
             ("loop_lag_seconds", "The latest that a timer has run in the last minute", max(self._late)),
