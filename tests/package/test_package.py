@@ -1,4 +1,5 @@
 import contextlib
+import re
 import shutil
 import struct
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 import couchlink
 from couchlink.cli import COMMANDS
+from couchlink.words.catalogue import TRANSLATED, catalogue
 from rig.browsing import fetch
 from rig.commands import Command, wait_for
 from rig.winpackage import WINE, Running, windows_path
@@ -76,8 +78,17 @@ def app(desktop):
 
 
 def test_a_double_click_serves_the_whole_page(app):
-    for path in (SOURCE / "app/static").rglob("*.js"):
-        assert fetch(app.url + path.relative_to(SOURCE / "app/static").as_posix())[0] == 200
+    for path in (SOURCE / "app/static").rglob("*.*"):
+        if path.suffix in (".js", ".css", ".svg"):
+            status, _, body = fetch(app.url + path.relative_to(SOURCE / "app/static").as_posix())
+            assert (status, body) == (200, path.read_bytes())
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_it_speaks_chinese(app, language):
+    app.call("settings/language", language=language)
+    assert app.state("language") == {"code": language, "catalogue": catalogue(language)}
+    assert re.search("[\u4e00-\u9fff]", app.call("opening/offer", text="couchlink:nonsense")["problem"])
 
 
 @wine
