@@ -314,7 +314,7 @@ def test_the_console_lists_starts_shuffles_and_removes(local):
     assert all(name in hub.said("Team 1") for name in ("Ann", "Bob", "Cy"))
     play(ann, bob, cy)
     bob.running.clear()
-    assert hub.type("remove nobody") == ["There is no such player."]
+    assert hub.type("remove nobody") == hub.type("ｒｅｍｏｖｅ\u3000nobody") == ["There is no such player."]
     assert hub.type("remove bob") == []
     play(ann, cy)
     assert in_step(ann.game, cy.game)

@@ -66,6 +66,15 @@ def test_a_sleep_beyond_every_limit_ends_no_waiting_room(start, sleeper):
     assert not [line for line in bob.words + ann.words if "your connection" in line]
 
 
+def test_a_command_typed_with_an_input_method_is_no_chat(start):
+    bob = join(start, ann := host(start), "小明")
+    sees(ann, "Ann", "小明")
+    ann.type("ａ／ｂ\u3000chat")
+    bob.said("<Ann> ａ／ｂ")
+    ann.type("／ｒｅｍｏｖｅ\u3000小明")
+    sees(ann, "Ann")
+
+
 def test_guests_read_that_the_host_is_gone(start):
     bob = join(start, ann := host(start, "--stall-seconds", 1))
     sees(bob, "Ann", "Bob")

@@ -10,6 +10,7 @@ from couchlink.rooms.facts import Placing
 from couchlink.rooms.member import Member
 from couchlink.rooms.messages import Verb
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.typed import first_word, tidy
 from couchlink.words import Worded, t, word
 from couchlink.words.rooms import placing, state
 
@@ -25,8 +26,8 @@ def usage() -> str:
 
 def obey(hub: Hub, line: str, now: float) -> list[str]:
     """Carries out one line, and gives the answer."""
-    verb, _, argument = line.strip().partition(" ")
-    verb, argument = verb.lower(), argument.strip()
+    verb, argument = first_word(line)
+    verb = tidy(verb).lower()
     try:
         if verb in ("list", "lag"):
             rooms = [_room(hub, argument)] if argument else hub.rooms.values()
@@ -36,7 +37,7 @@ def obey(hub: Hub, line: str, now: float) -> list[str]:
             hosted, member = _player(hub, argument)
             _command(hosted, "remove", now, member.id)
         elif verb in ("ban", "unban"):
-            return [_ban(hub, verb, argument)]
+            return [_ban(hub, verb, tidy(argument))]
         elif verb == "start":
             idle = [hosted for hosted in hub.rooms.values() if not hosted.room.activity.running]
             _command(_room(hub, argument, idle), "start", now)
@@ -108,7 +109,7 @@ def _lag(hosted: HostedRoom, now: float) -> Iterator[str]:
 
 def _room(hub: Hub, number: str, likely: list[HostedRoom] | None = None) -> HostedRoom:
     if number:
-        rooms = [hosted for hosted in hub.rooms.values() if str(hosted.number) == number]
+        rooms = [hosted for hosted in hub.rooms.values() if str(hosted.number) == tidy(number)]
     else:
         rooms = [hosted for hosted in (hub.rooms.values() if likely is None else likely) if hosted.room.members]
     if len(rooms) != 1:

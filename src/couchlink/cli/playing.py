@@ -30,6 +30,7 @@ from couchlink.rooms.lf2_facts import MissingFromFight
 from couchlink.session.session import Session
 from couchlink.system import settings
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.typed import first_word, tidy
 from couchlink.words import events, t, word
 from couchlink.words.rooms import placing, state
 
@@ -129,11 +130,12 @@ def stay_in_room(enter: Callable[[Emit], AbstractAsyncContextManager[Session]], 
 
 
 def _obey(line: str, session: Session, running: asyncio.Task[None], output: Output) -> None:
-    verb, _, argument = line.partition(" ")
+    verb, argument = first_word(line)
+    verb = tidy(verb).lower() if verb.startswith(("/", "／")) else ""  # the second as an input method types it
     companion = session.companion
     members = companion.roster.members
     try:
-        match verb.lower():
+        match verb:
             case "/quit":
                 running.cancel()
             case "/who":
@@ -172,7 +174,7 @@ def _obey(line: str, session: Session, running: asyncio.Task[None], output: Outp
                 command, argument, companion, output
             ):
                 pass
-            case _ if verb.startswith("/"):
+            case _ if verb:
                 _say_usage(output)
             case _:
                 companion.say(line)

@@ -5,7 +5,7 @@ from couchlink.lobby.facts import LobbyHelp, UnknownLobbyCommand, WhoIsHere
 from couchlink.lobby.offers import parse_offer
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.facts import AnyFact
-from couchlink.system.typed import tidy
+from couchlink.system.typed import first_word, tidy
 
 
 def obey(lobby: Lobby, line: str) -> list[AnyFact]:
@@ -15,8 +15,8 @@ def obey(lobby: Lobby, line: str) -> list[AnyFact]:
         if line.strip():
             lobby.say(line[1:] if opening == "//" else line)
         return []
-    word, rest = _first_word(line)
-    match tidy(word).lower(), _first_word(rest):
+    word, rest = first_word(line)
+    match tidy(word).lower(), first_word(rest):
         case "/me", _ if rest:
             lobby.say(rest, kind="action")
         case "/msg" | "/query", (nick, text) if text:
@@ -36,8 +36,3 @@ def obey(lobby: Lobby, line: str) -> list[AnyFact]:
         case _:  # never passed on as chat: a mistyped /msg may hold a password
             raise CouchlinkError(UnknownLobbyCommand(word[:30]))
     return []
-
-
-def _first_word(text: str) -> tuple[str, str]:
-    word, rest = [*text.split(maxsplit=1), "", ""][:2]
-    return word, rest

@@ -1,4 +1,4 @@
-"""Undoes what input methods and chat programs do to an address or an invite."""
+"""Undoes what input methods and chat programs do to an address, an invite or a command."""
 
 import re
 import unicodedata
@@ -22,6 +22,12 @@ def tidy(text: str) -> str:
             break
         text = rest[:-1].strip()
     return text
+
+
+def first_word(line: str) -> tuple[str, str]:
+    """The word, and the rest as it was typed. A space of any width parts them."""
+    word, rest = [*line.strip().split(maxsplit=1), "", ""][:2]
+    return word, rest
 
 
 def without_http(text: str) -> str:
