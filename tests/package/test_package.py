@@ -88,7 +88,8 @@ def test_a_double_click_serves_the_whole_page(app):
 def test_it_speaks_chinese(app, language):
     app.call("settings/language", language=language)
     assert app.state("language") == {"code": language, "catalogue": catalogue(language)}
-    assert re.search("[\u4e00-\u9fff]", app.call("opening/offer", text="couchlink:nonsense")["problem"])
+    app.call("opening/offer", text="couchlink:nonsense")
+    assert re.search("[\u4e00-\u9fff]", app.state("opening")["offer"]["problem"])
 
 
 @wine
