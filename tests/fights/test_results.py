@@ -183,6 +183,10 @@ def names_swapped(fight):
     return [replace(fight, names=(fight.names[1], fight.names[0], *fight.names[2:]))]
 
 
+def made_idle(fight):
+    return [replace(fight, idle=(2,))]
+
+
 def one_more(fight):
     return [fight, replace(fight, summary=replace(fight.summary, number=fight.summary.number + 50))]
 
@@ -192,7 +196,7 @@ def told_again(fight):
 
 
 @pytest.mark.parametrize(
-    ("alter", "true_ones"), [(other_winner, 0), (names_swapped, 0), (one_more, 2), (told_again, 2)]
+    ("alter", "true_ones"), [(other_winner, 0), (names_swapped, 0), (made_idle, 0), (one_more, 2), (told_again, 2)]
 )
 def test_only_a_result_that_the_players_own_game_confirms_is_stored(alter, true_ones):
     sim, ann, bob = room("Ann", "Bob")
@@ -242,3 +246,27 @@ def test_a_latecomer_has_a_disputed_fight_under_the_names_of_those_who_fought_it
     sim.run(5)
     assert (kept[0].summary.number, kept[0].names[:2], kept[0].one_witness) == (1, ("Ann", "Bob"), True)
     assert kept[-1].names[:2] == ("Ann", "Cy")
+
+
+def test_a_fighter_that_nobody_plays_counts_for_nobody():
+    sim, ann, bob, cy, _ = room("Ann", "Bob", "Cy", "Di", fight=150)
+    sim.run(2)
+    for computer in (bob, cy):
+        computer.visit.tell(WantSeat(False))
+        computer.flush()
+    until_fights(sim, ann, 2)
+    cy.visit.tell(WantSeat(True))
+    cy.flush()
+    kept = stored(cy)
+    until_fights(sim, ann, 3)
+    assert [line["name"] for line in fights(ann)[2]["players"]] == ["Ann", "Cy", "Cy", "Di"]
+    assert {name: count for name, (_, count) in standings(ann).items()} == {"Ann": 3, "Bob": 1, "Cy": 2, "Di": 3}
+    assert [(name, score.seat) for name, score in kept[-1].players] == [("Ann", 1), ("Cy", 2), ("Di", 4)]
+
+
+def test_leaving_in_a_fight_does_not_take_it_off_ones_record():
+    sim, ann, _, cy = room("Ann", "Bob", "Cy", fight=150)
+    sim.run(2)
+    cy.leave()
+    until_fights(sim, ann, 2)
+    assert {name: count for name, (_, count) in standings(ann).items()} == {"Ann": 2, "Bob": 2, "Cy": 1}

@@ -17,6 +17,7 @@ SURVIVAL = 50  # its first stage
 TEXT_SIZE = 32
 
 Number = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
+_Seat = Annotated[int, Meta(ge=1, le=len(SEATS))]
 Exchange = Annotated[int, Meta(ge=0, le=MAX_EXCHANGES)]
 # From the game's data files, so bytes: computers that read them in different code pages must still agree.
 GameText = Annotated[bytes, Meta(max_length=TEXT_SIZE)]
@@ -27,7 +28,7 @@ Holder = Annotated[str, Meta(max_length=MAX_NICKNAME + len(" [99] (4)"))]
 class Score(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """One line of the Summary."""
 
-    seat: Annotated[int, Meta(ge=1, le=len(SEATS))]
+    seat: _Seat
     computer: bool
     fighter: GameText
     team: Number
@@ -58,11 +59,13 @@ class Fight(msgspec.Struct, frozen=True, array_like=True, gc=False):
     summary: Summary
     names: Annotated[tuple[Holder, ...], Meta(min_length=8, max_length=8)]  # by seat
     one_witness: bool = False  # only one game could tell the room how it went
+    idle: Annotated[tuple[_Seat, ...], Meta(max_length=len(SEATS))] = ()  # seats whose fighter had no player all along
 
     @property
     def players(self) -> list[tuple[str, Score]]:
-        """The people, without the computers."""
-        return [(self.names[score.seat - 1], score) for score in self.summary.scores if not score.computer]
+        """The people who have fought it."""
+        played = (score for score in self.summary.scores if not score.computer and score.seat not in self.idle)
+        return [(self.names[score.seat - 1], score) for score in played]
 
     @property
     def contest(self) -> bool:

@@ -34,4 +34,4 @@ class Witness:
         if not seats:
             return True
         named = {score.seat for holder, score in fight.players if holder == name}
-        return fight.names[seats[0] - 1] == name and named <= set(seats)
+        return fight.names[seats[0] - 1] == name and seats[0] not in fight.idle and named <= set(seats)

@@ -23,28 +23,43 @@ MAX_FIGHTS = 2000  # of one match, whose 27 hours hold that many of 50 seconds; 
 
 
 @dataclass
+class _Tenure:
+    name: str
+    first: int
+    until: int | None = None
+
+
+@dataclass
 class _Sheet:
     """One match's."""
 
-    holders: dict[int, dict[int, str]] = field(default_factory=dict)  # of each seat, by their first exchange
+    tenures: dict[int, list[_Tenure]] = field(default_factory=dict)  # of each seat, oldest first
     votes: dict[Computer, dict[int, Summary]] = field(default_factory=dict)
     decided: dict[int, Fight | None] = field(default_factory=dict)  # None if disputed
     stored: dict[int, Fight] = field(default_factory=dict)  # from a file, which may hold any fight under any number
 
-    def seat(self, seat: int, first: int, name: str) -> None:
-        holders = self.holders.setdefault(seat, {})
-        holders[first] = name
-        if len(holders) > MAX_FIGHTS:
-            del holders[min(holders)]
+    def note_seats(self, held: dict[int, _Tenure], exchange: int) -> None:
+        """Those that are not `held` are empty by that exchange."""
+        for seat in SEATS:
+            tenures, tenure = self.tenures.setdefault(seat, []), held.get(seat)
+            if tenures and tenures[-1] == tenure:
+                continue
+            if tenures and tenures[-1].until is None:
+                tenures[-1].until = exchange
+            if tenure:
+                tenures.append(tenure)
+                del tenures[:-MAX_FIGHTS]
 
     def named(self, summary: Summary, *, one_witness: bool) -> Fight:
         """By who had or last had each seat as the fight ended. A game that catches up may tell of it much later."""
-        by_seat = ((seat, self.holders.get(seat, {})) for seat in SEATS)
-        holders = (
-            each.get(max((first for first in each if first <= summary.end), default=-1), str(seat))
-            for seat, each in by_seat
-        )
-        return Fight(summary, tuple(holders), one_witness)
+        last = {seat: self._last_tenure(seat, summary.end) for seat in SEATS}
+        gone = {seat for seat, each in last.items() if each.until is not None and each.until <= summary.start}
+        idle = tuple(score.seat for score in summary.scores if not score.computer and score.seat in gone)
+        return Fight(summary, tuple(each.name for each in last.values()), one_witness, idle)
+
+    def _last_tenure(self, seat: int, exchange: int) -> _Tenure:
+        begun = (each for each in reversed(self.tenures.get(seat, [])) if each.first <= exchange)
+        return next(begun, _Tenure(str(seat), 0, 0))
 
 
 class Scorer:
@@ -99,9 +114,12 @@ class Scorer:
         sheet = self._sheets.setdefault(match, _Sheet())
         sheet.votes = {computer: votes for computer, votes in sheet.votes.items() if computer in present}
         players = [computer for computer in present if computer.first is not None]
-        for player in players:
-            for index, seat in enumerate(player.seats):
-                sheet.seat(seat, player.first or 0, _name(present[player], index))
+        held = {
+            seat: _Tenure(_name(present[player], index), player.first or 0)
+            for player in players
+            for index, seat in enumerate(player.seats)
+        }
+        sheet.note_seats(held, match.ledger.complete)
         # Anyone can bring any number of spectators, so those have a say only where no player's game can be read.
         jurors = [each for each in players if each.sharp] or [each for each in present if each.sharp]
         ballots = [sheet.votes.get(juror, {}) for juror in jurors]
