@@ -9,7 +9,8 @@ from couchlink.lf2.adapter import attach
 from couchlink.player.game_end import GameEnd
 from couchlink.player.viewer import Viewer
 from couchlink.player.viewer_facts import NoSuchFight, Viewing
-from rig.replays import standin_tape
+from rig.driver import drive_standin
+from rig.replays import Tape, standin_tape
 from rig.standin import FrameClock, StandIn, random_hands
 from rig.wording import raises_saying
 
@@ -19,8 +20,8 @@ LONGEST = max(TAPE.finished, key=lambda each: each.end - each.start)
 
 
 class Sitting:
-    def __init__(self, version=2, **options):
-        self.viewer, self.now, self.fights = Viewer(replay.read(io.BytesIO(TAPE.file(version)))), 1.0, []
+    def __init__(self, version=2, tape=TAPE, **options):
+        self.viewer, self.now, self.fights = Viewer(replay.read(io.BytesIO(tape.file(version)))), 1.0, []
         self.connect(**options)
 
     def connect(self, memory=True, **options):
@@ -136,3 +137,16 @@ def test_without_the_games_memory_it_says_what_it_cannot_do():
     viewer.step()
     assert sitting.run().game.exchanges == 1
     assert sitting.finishes_in_step()
+
+
+def test_going_back_from_a_pause_that_lasts_to_the_end_does_not_end_the_replay():
+    tape = Tape(drive_standin(StandIn(fighters=2, fight=LENGTH), ()))
+    tape.play([0] * 20 + [wire.F1] + [0] * 40)
+    sitting = Sitting(tape=tape)
+    viewer = sitting.viewer
+    viewer.pause(True)
+    viewer.seek(40)
+    sitting.run().viewer.seek(10)
+    assert sitting.run().viewer.stop.reason is Viewing.STARTING_AGAIN
+    sitting.connect()
+    assert sitting.run().game.exchanges == 11

@@ -11,6 +11,7 @@ from couchlink.netcode.game import Game, Pace
 from couchlink.netcode.timeline import StrayFKey
 from couchlink.player.viewer_facts import NoSuchFight, ReplayDiffers, Viewing
 from couchlink.system.errors import CouchlinkError
+from couchlink.system.facts import AnyFact
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 10)
 FAST = SPEEDS[-1]
@@ -138,7 +139,7 @@ class Viewer:
         if game:
             self._steer(game)
         if self.exchange >= self._replay.exchanges and not self.stop:
-            self.stop = Stop(NoSuchFight(self.sought, len(self.fights)) if self.sought else Viewing.REPLAY_OVER)
+            self.stop = Stop(self._why_it_ends())
         if self.stop or (pace := self._pace(now)) is None:
             if game:
                 game.show()
@@ -165,6 +166,13 @@ class Viewer:
             end = self.goal if self.goal is not None and self.goal > self.exchange else self._replay.exchanges - 1
             while self.exchange < end and not self._replay.row(self.exchange) & FKEYS:
                 self.exchange += 1  # nothing happens in a paused game
+
+    def _why_it_ends(self) -> AnyFact:
+        if self.sought:
+            return NoSuchFight(self.sought, len(self.fights))
+        if self.goal is not None and self.goal < self.exchange:  # a jump back waits for a pause to end, and none did
+            return Viewing.STARTING_AGAIN
+        return Viewing.REPLAY_OVER
 
     def _pace(self, now: float) -> Pace | None:
         """None if the game is to wait."""
