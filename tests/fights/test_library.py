@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -216,3 +217,32 @@ def test_an_empty_file_of_labels_has_none(folder, ask):
     labels.path().touch()
     ask("label", name="a", starred=True)
     assert ask("stored")["replays"][0]["starred"]
+
+
+@pytest.mark.parametrize("text", ["決賽（一）", "Ａｎｎ", "好！再來", "甲、乙", "A—B"])
+def test_a_name_is_found_as_it_was_typed(folder, ask, text):
+    (folder / "a").write_bytes(made_up(1, fight(1, text, "Bob"), players=("Cy", "Bob")))
+    (folder / "b").write_bytes(made_up(2, players=("Cy", "Di"), started=STARTED + 1))
+    ask("label", name="b", title=text)
+    assert files(ask, search=text) == ["b", "a"]
+
+
+def test_last_keys_that_never_reached_the_room_make_no_second_entry(folder, ask):
+    (folder / "dropped").write_bytes(made_up(1, rows=[8] * 514))
+    (folder / "again").write_bytes(made_up(1, rows=[8] * 510 + [2] * 400))
+    assert files(ask) == ["again"]
+
+
+def test_the_history_is_renewed_when_a_running_fight_ends(folder, ask):
+    (folder / "a").write_bytes(made_up(1, begun := fight(1, "Ann", "Bob", flaw="unfinished")))
+    before = ask("stored")["version"]
+    (folder / "a").write_bytes(made_up(1, begun))
+    os.utime(folder / "a", (1, 1))
+    assert ask("stored")["version"] == before
+    (folder / "a").write_bytes(made_up(1, begun, fight(1, "Ann", "Bob")))
+    assert ask("stored")["version"] != before
+
+
+def test_a_path_that_the_system_refuses_is_an_ordinary_error(folder):
+    with raises_saying("Cannot read"):
+        replays.load(replays.find(Path("a" * 300)))

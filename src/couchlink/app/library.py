@@ -14,13 +14,12 @@ from couchlink.app.preferences import Typed
 from couchlink.companion import history, labels, replays
 from couchlink.companion.history import Dated
 from couchlink.companion.labels import Label, Title
-from couchlink.companion.library import IndexCard, Library, Shelved
+from couchlink.companion.library import IndexCard, Library, Shelved, searchable
 from couchlink.lf2.wire import EXCHANGE_SECONDS
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.files import read_bounded
 from couchlink.system.reveal import reveal
 from couchlink.system.text import printable
-from couchlink.system.typed import tidy
 from couchlink.words import fights, t
 from couchlink.words.spreadsheet import history_csv
 
@@ -43,7 +42,7 @@ class LibraryPanel(Panel):
     async def stored(
         self, search: Typed = "", starred: bool = False, limit: Annotated[int, Meta(ge=1)] = 50
     ) -> dict[str, object]:
-        return await self._off_the_loop(lambda: self._listing(tidy(search).casefold().split(), starred, limit))
+        return await self._off_the_loop(lambda: self._listing(searchable(search).split(), starred, limit))
 
     @action
     async def fights(self, name: Typed) -> list[dict[str, object]]:
@@ -111,10 +110,10 @@ class LibraryPanel(Panel):
             found = [
                 each
                 for each in found
-                if word in each.card.words or word in given.get(each.card.match, none).title.casefold()
+                if word in each.card.words or word in searchable(given.get(each.card.match, none).title)
             ]
         spoiled = sorted(library.spoiled.values(), key=lambda each: each.stamp, reverse=True)
-        spoiled = [each for each in spoiled if not starred and all(w in _shown(each.name).casefold() for w in words)]
+        spoiled = [each for each in spoiled if not starred and all(w in searchable(_shown(each.name)) for w in words)]
         return {
             "replays": [_row(each, given.get(each.card.match, none)) for each in found[:limit]],
             "found": len(found),
@@ -123,10 +122,15 @@ class LibraryPanel(Panel):
                 for each in spoiled[:MAX_SPOILED]
             ],
             "unread": library.unread,
-            "version": 0 if library.unread else sum(card.count for card in library.cards),  # for the history
+            "version": 0 if library.unread else _version(library.cards),
             "folder": printable(str(replays.folder())),
             "problem": problem,
         }
+
+
+def _version(cards: list[IndexCard]) -> int:
+    """It changes when the history may have, and is small enough for a script's numbers."""
+    return sum(hash(card.packed) for card in cards) % 2**32
 
 
 def _row(shelved: Shelved, label: Label) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from itertools import islice
@@ -17,6 +18,7 @@ from couchlink.lf2 import names
 from couchlink.lf2.replay import Replay, ReplayError
 from couchlink.lf2.results import Fight
 from couchlink.lf2.wire import EXCHANGE_SECONDS, ROW_SIZE, SEATS
+from couchlink.netcode.match import HORIZON
 from couchlink.system.errors import CouchlinkError
 from couchlink.system.facts import AnyFact
 from couchlink.system.faults import CannotRead
@@ -31,6 +33,7 @@ _WORTH_SAVING = 8  # new cards; fewer are read again sooner than the index is wr
 _OFFERING_SECONDS = 2.0  # for files that are in no index yet, newest first
 _MOST_PASSED_OVER = 20  # files, since entering a room waits for the offer
 _STRETCH = 256 * ROW_SIZE
+_UNSURE = HORIZON * ROW_SIZE  # a game that drops out may have played last keys that the room never got
 _SAME_SITTING_SECONDS = 12 * 3600
 _SYSTEMS_OWN = {"desktop.ini", "thumbs.db"}
 _FIGHTS = msgspec.msgpack.Decoder(list[Fight])
@@ -132,6 +135,11 @@ class Library:
             self.spoiled[name] = Spoiled(name, stamp, fact.cause if isinstance(fact, ReplayUnplayable) else fact)
 
 
+def searchable(text: str) -> str:
+    """Alike for what is sought and what it is sought in, whichever width an input method has given it."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def lately_interrupted() -> tuple[Path, Replay] | None:
     """The longest file of the newest match, if that was cut short within the last day.
 
@@ -176,7 +184,7 @@ def _files(folder: Path) -> Iterator[tuple[bytes, Stamp]]:
 
 
 def _index_path() -> Path:
-    return replays.index_folder() / "cards-1"  # the number changes with what a card holds
+    return replays.index_folder() / "cards-2"  # the number changes with what a card holds
 
 
 def _read_index() -> dict[bytes, IndexCard]:
@@ -205,7 +213,7 @@ def _card(name: bytes, stamp: Stamp, replay: Replay, learned: set[bytes]) -> Ind
         learned=replays.learned_name(match, replay.exchanges).encode() in learned,
         course=_course(replay),
         players=players,
-        words="\n".join(words).casefold(),
+        words=searchable("\n".join(words)),
         count=len(fights),
         packed=msgspec.msgpack.encode(fights),
     )
@@ -213,7 +221,7 @@ def _card(name: bytes, stamp: Stamp, replay: Replay, learned: set[bytes]) -> Ind
 
 def _course(replay: Replay) -> bytes:
     course, checksum = b"", 0
-    for end in range(_STRETCH, len(replay.rows) + 1, _STRETCH):
+    for end in range(_STRETCH, len(replay.rows) - _UNSURE + 1, _STRETCH):
         checksum = zlib.crc32(replay.rows[end - _STRETCH : end], checksum)
         course += checksum.to_bytes(4)
     return course

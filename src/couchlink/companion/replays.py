@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import itertools
+import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -151,7 +152,7 @@ def load(path: Path) -> Replay:
 
 def find(file: Path) -> Path:
     """A path, or a name in the replay folder."""
-    return stored if (stored := folder() / file).exists() and not file.exists() else file
+    return stored if os.path.exists(stored := folder() / file) and not os.path.exists(file) else file
 
 
 def learn(played: Replay, fights: list[Fight]) -> None:
