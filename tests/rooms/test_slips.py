@@ -6,6 +6,7 @@ from couchlink.player import facts
 from couchlink.player.events import Notice
 from couchlink.rooms import lf2_facts
 from couchlink.rooms.facts import Note, Placing
+from couchlink.rooms.messages import ArrangeTurns, WantSeat
 from rig.menus import ATTACK, BRACKET, DOWN, FIGHT, MODE_MENU, UP, WithMenus
 from rig.simulation import Simulation
 from rig.standin import F1, F4, in_step
@@ -239,3 +240,30 @@ def test_multi_servers_dll_in_a_folder_changes_neither_names_nor_keys():
     sim.run(8)
     assert [each.visit.me.seats for each in late] == [(2, 3, 7), (8,)]  # never the dead one
     assert in_step(ann.game, bob.game, cy.game)
+
+
+def test_one_who_sits_out_while_choosing_a_fighter_can_finish_since_all_wait_for_that():
+    sim, ann, bob = room(True, True)
+    tap(ann, ATTACK, ATTACK)
+    tap(bob, ATTACK, ATTACK)
+    bob.visit.tell(WantSeat(False))
+    bob.flush()
+    sim.run(3)
+    assert (ann.game.picking[:2], bob.timeline.playing) == ([1, 2], True)
+    bob.game.hold(ATTACK, 1)
+    sim.run(2)
+    assert (ann.game.picking[:2], bob.timeline.playing) == ([1, 3], False)
+
+
+def test_a_half_chosen_fighter_passes_to_the_next_in_line():
+    sim, ann, bob = room(True, True)
+    ann.visit.tell(ArrangeTurns("hand", 2))
+    ann.flush()
+    (cy := sim.add("Cy")).start_game(kind=WithMenus)
+    tap(ann, ATTACK, ATTACK)
+    tap(bob, ATTACK, ATTACK)
+    bob.visit.tell(WantSeat(False))
+    bob.flush()
+    sim.run(4)
+    tap(cy, ATTACK)
+    assert (ann.game.picking[:2], bob.timeline.playing) == ([1, 3], False)

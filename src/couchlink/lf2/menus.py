@@ -20,8 +20,8 @@ class SceneAt(enum.IntEnum):
     PRESSED = 0x451320  # int32 a seat: 1 while a key that a menu has acted on is still held
 
 
-_FIGHT, _MODE_MENU = 0, 10
-_CHOSEN = 3
+_FIGHT, _CHARACTER_SELECTION, _MODE_MENU = 0, 1, 10
+_CHOOSING, _CHOSEN = (1, 2), 3
 _WITH_SELECTION = (0, 1, 4)  # VS, Stage and Battle
 _QUIT, _PLAYBACK, _MODES = 7, 6, 8
 _MENU_KEYS = (wire.UP, wire.DOWN, wire.RIGHT, wire.LEFT, wire.ATTACK)  # of a seat's keys, only the first counts
@@ -34,6 +34,7 @@ class Scene(NamedTuple):
     fight: bool = False
     paused: bool = False
     shut_out: tuple[int, ...] = ()  # seats with no fighter, or a computer's, until someone picks Reset All
+    choosing: tuple[int, ...] = ()  # seats that character selection is waiting for
 
 
 class Menus:
@@ -46,9 +47,14 @@ class Menus:
     def scene(self) -> Scene:
         screen = self._int(SceneAt.SCREEN)
         shut_out: tuple[int, ...] = ()
-        if screen != _MODE_MENU and self._int(SceneAt.MODE) in _WITH_SELECTION and self._int(SceneAt.SELECTION):
-            shut_out = tuple(seat for seat, step in enumerate(self._eight(SceneAt.PICKING), 1) if step != _CHOSEN)
-        return Scene(screen == _FIGHT, self._int(LF2_20A.paused) == 1, shut_out)
+        choosing: tuple[int, ...] = ()
+        if screen != _MODE_MENU and self._int(SceneAt.MODE) in _WITH_SELECTION:
+            steps = enumerate(self._eight(SceneAt.PICKING), 1)
+            if self._int(SceneAt.SELECTION):
+                shut_out = tuple(seat for seat, step in steps if step != _CHOSEN)
+            elif screen == _CHARACTER_SELECTION:
+                choosing = tuple(seat for seat, step in steps if step in _CHOOSING)
+        return Scene(screen == _FIGHT, self._int(LF2_20A.paused) == 1, shut_out, choosing)
 
     def quitters(self, row: int) -> list[int]:
         """The seats whose keys in this row would close the game."""

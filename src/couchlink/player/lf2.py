@@ -262,6 +262,12 @@ class Lf2Side:
     def _place(self, own: Sequence[int], end: GameEnd) -> None:
         self._placing = Placing(tuple(own), seats.control_sets(own, end.game is not None, self._choices.control_set))
 
+    def _holds_up_selection(self, end: GameEnd) -> bool:
+        """Whether it would, for good, if this player left a fighter half chosen: nobody is in line to take over."""
+        choosing = end.minder.scene.choosing if end.minder else ()
+        own = any(seat in self._placing.seats for seat in choosing)
+        return own and not any(entry.place for entry in self._visit.roster.members)
+
     def _settle(self) -> None:
         end, passage = self.end, self.passage
         if end and passage:
@@ -275,7 +281,7 @@ class Lf2Side:
             if self._begun and not passage.timeline.hurrying:
                 self._visit.tell(Witnessed(self._begun))
                 self._begun = None
-            if answer := self._turn.settle(self._run, passage.timeline):
+            if answer := self._turn.settle(self._run, passage.timeline, needed=self._holds_up_selection(end)):
                 self._visit.tell(answer)
             if passage.timeline.seats != self._placing.seats:
                 self._place(passage.timeline.seats, end)

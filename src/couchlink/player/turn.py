@@ -13,12 +13,13 @@ class OwnTurn:
     def hear(self, turn: Turn) -> None:
         self._asked = turn
 
-    def settle(self, run: int, timeline: Timeline) -> TurnTaken | None:
-        """Gives the answer for the room, once."""
+    def settle(self, run: int, timeline: Timeline, *, needed: bool) -> TurnTaken | None:
+        """Gives the answer for the room, once. A player who is `needed` does not step down yet."""
         if (turn := self._asked) is None or turn.run != run:
             return None
         if not turn.seats:
-            timeline.step_down()
+            if not needed:
+                timeline.step_down()
             if timeline.last is None:
                 return None
         elif timeline.seats:
