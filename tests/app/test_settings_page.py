@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from rig.browsing import box, host_room, press, turn_to
@@ -56,3 +58,13 @@ def test_the_page_loads_nothing_from_elsewhere_and_can_quit(browser, start):
     assert app.wait() == 0
     assert len(asked) > 10
     assert all(url.startswith(app.url) for url in asked)
+
+
+def test_where_to_host_may_be_typed_with_an_input_method(start):
+    app = start()
+    for typed in "ＭＹ。ｅｘａｍｐｌｅ。org", "http://my.example.org/", "my.example.org.":
+        assert app.call("settings/hosting", address=typed, bind="１２７。０。０。１", port=None) == {"result": None}
+        saved = tomllib.loads(app.settings.read_text())
+        assert (saved["host_address"], saved["host_bind"]) == ("my.example.org", "127.0.0.1")
+    app.call("settings/relays", relays="a.example.org；b。example。org")
+    assert tomllib.loads(app.settings.read_text())["relays"] == ["https://a.example.org", "https://b.example.org"]

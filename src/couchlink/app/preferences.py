@@ -26,6 +26,7 @@ from couchlink.system.launch import find_program, start_program
 from couchlink.system.locales import Language
 from couchlink.system.settings import Alert, Settings
 from couchlink.system.text import printable
+from couchlink.system.typed import tidy, without_http
 from couchlink.words import t
 from couchlink.words.catalogue import catalogue
 from couchlink.words.language import speak, spoken
@@ -98,9 +99,7 @@ class Preferences(Panel):
 
     @action
     async def hosting(self, address: Typed, bind: Typed, port: int | None) -> None:
-        address, bind, port = address.strip().lower(), bind.strip(), PORT if port is None else port
-        for host in filter(None, (address, bind)):
-            HubAddress((host,))
+        address, bind, port = _host(address), _host(bind), PORT if port is None else port
         await self.change(lambda _: {"host_address": address, "host_bind": bind, "host_port": port})
 
     @action
@@ -109,7 +108,7 @@ class Preferences(Panel):
 
     @action
     async def relays(self, relays: Typed) -> None:
-        chosen = list(parse_relays(re.findall(r"[^\s,;，、]+", relays)))
+        chosen = list(parse_relays(re.findall(r"[^\s,;]+", tidy(relays))))
         await self.change(lambda _: {"relays": chosen})
 
     @action
@@ -153,6 +152,12 @@ class Preferences(Panel):
             "file": printable(str(settings.settings_path())),
             "version": __version__,
         }
+
+
+def _host(typed: str) -> str:
+    """Raises unless it is a host, or empty."""
+    host = without_http(tidy(typed)).lower().removesuffix(".")
+    return host and HubAddress((host,)).hosts[0]
 
 
 def _find(game: str, typed: str) -> Path:
