@@ -107,3 +107,16 @@ def test_hosting_again_while_the_last_room_is_still_closing_waits_for_that(brows
     assert [answer.get("problem") for answer in answers] == [None, None]
     turn_to(page, "Room")
     expect(page.get_by_role("textbox", name="This room's invite")).not_to_have_value(first)
+
+
+def test_one_who_knocks_cannot_type_a_line_that_nobody_would_get(browser, start):
+    host, guest = start("Ann").open(browser), start("Bob").open(browser)
+    invite = host_room(host)
+    host.get_by_text("Newcomers knock, and I").click()
+    expect(host.get_by_role("log")).to_contain_text("Newcomers now knock")
+    join_room(guest, invite)
+    expect(guest.get_by_role("log")).to_contain_text("You have knocked")
+    assert not box(guest, "Message").is_editable()
+    press(host, "Admit")
+    say(guest, "thanks")
+    expect(host.get_by_role("log")).to_contain_text("Bob thanks")
