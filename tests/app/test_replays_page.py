@@ -210,3 +210,10 @@ def test_a_room_whose_game_is_lent_to_a_replay_offers_to_stop_that(browser, star
     expect(page.locator("#step")).to_contain_text("Stop the replay")
     press(page, "Stop watching")
     expect(page.locator("#step")).to_contain_text("connect to opponent")
+
+
+def test_a_replay_has_one_length_in_the_list_and_on_its_bar(browser, start):
+    store(app := start(), "a.clreplay", made_up(1, exchanges=72))  # 4.75 s
+    press(page := app.open(browser, "replays"), "Watch")
+    expect(listed(page)).to_contain_text("· 0:05")
+    assert page.locator(".controls .clock").inner_text() == "0:00 of 0:05"
