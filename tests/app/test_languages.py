@@ -72,3 +72,8 @@ def test_a_rooms_page_fits_a_phone_and_says_how_to_play_before_its_results(langu
     page.set_content(make_page(RoomView(roster, "A1B2C3D4", "127.0.0.1", Results([], [fought])), language))
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator("ol").bounding_box()["y"] < page.locator("h3").bounding_box()["y"]
+
+
+@pytest.mark.parametrize(("players", "text"), [(1, "when 1 game is in"), (2, "when 2 games are in")])
+def test_a_rooms_page_counts_in_good_english(players, text):
+    assert text in make_page(RoomView(Roster([], players=players), "A1B2C3D4", "127.0.0.1", None), "en")

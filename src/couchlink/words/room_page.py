@@ -7,7 +7,7 @@ from couchlink.hub.page import RoomView
 from couchlink.rooms.messages import Entry, Results
 from couchlink.system.facts import AnyFact
 from couchlink.system.locales import browser_language
-from couchlink.words import fights, t, word
+from couchlink.words import fights, t, tn, word
 from couchlink.words.language import for_a_visitor, for_the_page, spoken
 from couchlink.words.rooms import state
 
@@ -49,7 +49,7 @@ def _room(view: RoomView) -> str:
     heads = (t("Player"), t("Seat"), t("Keys"), t("Ping"), t("Now"))
     body = _table(heads, (_row(entry) for entry in roster.members if entry.state != "knocking"))
     if roster.players:
-        waiting = t("Play starts when {count} games are in.", count=roster.players)
+        waiting = tn("Play starts when {count} game is in.", "Play starts when {count} games are in.", roster.players)
         steps = (
             t("In LF2's control settings, make the fourth player's name {code}.", code=code),
             t('Choose "network game", then "connect to opponent", and type {address}.', address=host),
