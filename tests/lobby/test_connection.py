@@ -28,8 +28,8 @@ def tell(connection, *lines, now=0):
     return connection.poll(now).decode().split("\r\n")[:-1]
 
 
-def entered(mapping="rfc1459"):
-    connection = IrcConnection(PLACE, "Ann", None, 0)
+def entered(mapping="rfc1459", name="Ann"):
+    connection = IrcConnection(PLACE, name, None, 0)
     tell(connection, ":s 001 Ann :Hi", f":s 005 Ann CASEMAPPING={mapping} PREFIX=(ov)@+ :ok", ":Ann!u@h JOIN #Air")
     tell(connection, ":s 353 Ann = #AIR :Ann @+Bob[1]", ":s 366 Ann #air :End", ":s PONG s couchlink")
     assert connection.take_events()[0].members == ["Ann", "Bob[1]"]
@@ -96,6 +96,16 @@ def test_what_is_heard(invite):
 )
 def test_mentions(text, mention):
     connection = entered()
+    tell(connection, f":Cy!u@h PRIVMSG #air :{text}")
+    assert connection.take_events()[0].mention is mention
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "mention"),
+    [("小明", "小明快来", True), ("小明", "Ann?", True), ("小明", "明天", False), ("Bob", "Bob?", False)],
+)
+def test_a_name_that_irc_cannot_spell_is_mentioned_too_but_not_one_that_is_anothers_nick(name, text, mention):
+    connection = entered(name=name)
     tell(connection, f":Cy!u@h PRIVMSG #air :{text}")
     assert connection.take_events()[0].mention is mention
 

@@ -36,6 +36,7 @@ class IrcConnection:
         self.own_hosts: list[str] | None = None  # as the server sees us, once `ask_own_address` has its answer
         self._own_hosts: list[str] = []
         self._place = place
+        self._unspelled = "" if wire.as_nick(name) == name else name  # friends still say 小明, or Zoë
         self._channel = place.channel
         self._reader = wire.Reader()
         self._urgent: list[bytes] = []
@@ -250,7 +251,7 @@ class IrcConnection:
                 self.members.set_offer(member, offer, now)
                 return
         own, said = (wire.fold(words, self.members.mapping) for words in (self.nick, text))
-        # Private notices come from servers and services.
-        mention = not notice if private else not earlier and mentions(said, own, wire.NICK_SIGNS)
+        named = mentions(said, own, wire.NICK_SIGNS) or mentions(text, self._unspelled)
+        mention = not notice if private else named and not earlier  # private notices come from servers and services
         other = nick if private else ""
         self._events.append(Said(nick, text, kind, other, False, mention, offers.invite_in(text), earlier))
