@@ -118,6 +118,16 @@ async def test_a_page_leads_to_the_right_hub(scene, hubs):
         assert "Ann" in await response.text()
 
 
+async def test_a_page_takes_a_code_as_an_input_method_types_it(scene):
+    room = (await scene.host(hub := await scene.hub())).room
+    wide = "".join(chr(ord(letter) + 0xFEE0) for letter in room.code.lower())
+    async with (
+        aiohttp.ClientSession() as http,
+        http.get(hub.address.page(""), params={"code": wide + "。"}) as response,
+    ):
+        assert "Ann" in await response.text()
+
+
 async def test_host_passes_over_a_stopping_hub_and_falls_back_from_another_key(scene, hubs):
     one, two = hubs
     one.hub.wind_down("")

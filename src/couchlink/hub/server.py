@@ -25,6 +25,7 @@ from couchlink.system import ports
 from couchlink.system.facts import AnyFact
 from couchlink.system.faults import PortAdvice
 from couchlink.system.ports import Address
+from couchlink.system.typed import tidy
 
 if TYPE_CHECKING:
     from couchlink.hub.cluster.valkey_directory import ValkeyDirectory
@@ -118,7 +119,7 @@ class HubServer:
         return socket
 
     async def _page(self, request: web.BaseRequest) -> web.Response:
-        code = (request.query.get("code") or request.path[1:]).strip()
+        code = tidy(request.query.get("code") or request.path[1:])
         shown: RoomView | AnyFact | None = None
         status = 200
         if "." in code:  # browsers ask for files such as favicon.ico, which are no guesses
