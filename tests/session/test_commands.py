@@ -75,6 +75,16 @@ def test_a_command_typed_with_an_input_method_is_no_chat(start):
     sees(ann, "Ann")
 
 
+def test_one_who_knocks_reads_that_nobody_gets_their_chat(start):
+    sees(ann := host(start), "Ann")
+    ann.type("/ask on")
+    ann.said("Newcomers now knock")
+    (bob := join(start, ann)).said("You have knocked")
+    sees(bob, "Bob")
+    bob.type("hello?")
+    bob.said("That was not sent")
+
+
 def test_guests_read_that_the_host_is_gone(start):
     bob = join(start, ann := host(start, "--stall-seconds", 1))
     sees(bob, "Ann", "Bob")

@@ -106,6 +106,8 @@ class Visit:
     def say(self, text: str, now: float) -> None:
         if len(text) > MAX_CHAT * MAX_CHAT_PARTS:
             raise CouchlinkError(facts.ChatTooLong(MAX_CHAT * MAX_CHAT_PARTS))
+        if (me := self.me) and me.state == "knocking":
+            raise CouchlinkError(facts.Hitch.NOT_IN_ROOM)
         text = text.encode(errors="replace").decode()
         self._type([Say(text[start : start + MAX_CHAT]) for start in range(0, len(text), MAX_CHAT)], now)
 
