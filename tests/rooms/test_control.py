@@ -87,6 +87,20 @@ def test_friends_still_come_and_go_after_a_removal_but_no_second_self_made_befor
     assert (sim.add("Bob").member.admitted, sim.add("Puppet").member.admitted) == (True, False)
 
 
+def test_a_second_self_in_the_room_holds_no_door_open_for_one_who_was_removed():
+    sim, ann, eve, zed = room("Ann", "Eve", "Zed")
+    sim.add("Eve")
+    sister = sim.add("Sue", mark="Eve")
+    for verb, number in ("remove", eve.member.id), ("remove", zed.member.id), ("ask", 0):
+        order(ann, verb, number)
+        assert not sim.add("Eve").member.admitted
+    order(ann, "lock")
+    sister.leave()
+    sim.run(1)
+    assert refusal(sim, "Eve") is Because.ROOM_LOCKED
+    assert sim.add("Sue", mark="Eve").member.admitted
+
+
 def test_one_who_was_removed_knocks_even_when_others_need_not():
     sim, ann, eve = room("Ann", "Eve")
     order(ann, "remove", eve.member.id)

@@ -63,7 +63,7 @@ class Gate:
     def change(self, present: Iterable[Member], **switches: bool) -> None:
         self.guests = replace(self.guests, **switches)
         if any(switches.values()):
-            self._know(present)
+            self._know(self._in_good_standing(present))
 
     def let_in(self, member: Member) -> None:
         removed = tuple(each for each in self.guests.removed if each != member.installation)
@@ -75,11 +75,12 @@ class Gate:
 
         Only those who are here stay known: anyone known from before may be the same person.
         """
+        others = [each for each in self._in_good_standing(present) if not each.badge or each.badge != member.badge]
         removed = _with(self.guests.removed, [member.installation])
         self.guests = GuestList(self.guests.locked, asks=True, removed=removed)
         self._removed_from.append(member.address)
         self._known_stock.clear()
-        self._know(present)
+        self._know(others)
 
     def restore(self, kept: GuestList, present: Iterable[Member]) -> None:
         """Takes the host's copy. What was done in the host's absence stands only where it is stricter."""
@@ -90,6 +91,11 @@ class Gate:
         self.guests = GuestList(kept.locked or now.locked, kept.asks or now.asks, tuple(known), removed)
         if self.guests.locked or self.guests.asks:
             self._know(each for each in present if each.installation not in removed)
+
+    def _in_good_standing(self, present: Iterable[Member]) -> list[Member]:
+        """Without the second self of one who was removed, by whose badge he would walk in again."""
+        guests = self.guests
+        return [each for each in present if each.installation not in guests.removed or each.badge in guests.known]
 
     def _know(self, members: Iterable[Member]) -> None:
         admitted = [member for member in members if member.admitted]
