@@ -27,7 +27,7 @@ from couchlink.system.outbox import Outbox
 
 STALE_SECONDS = 6.0  # a hub sends the roster every second
 MAX_MOVES = 2  # from hub to hub on the way to a room; one is enough while they agree
-LOOK_SECONDS = 0.1
+LOOK_SECONDS, IDLE_LOOK_SECONDS = 0.1, 0.5  # the second outside a match, while the link is up
 REDIAL_SECONDS = 0.3
 BUSY_OUTAGE_SECONDS = 0.7  # in a match: ten datagrams in a row, and longer than Wi-Fi looks for other networks
 SOON_SECONDS, RARELY_SECONDS = 0.5, 30.0  # between looks for a better way; the wait doubles
@@ -150,7 +150,8 @@ class HubLink:
             while True:
                 awaited = dials if reading.done() else {*dials, reading}
                 looked = perf_counter()
-                await asyncio.wait(awaited, timeout=LOOK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                seconds = LOOK_SECONDS if end.busy or self._is_down(reading, end) else IDLE_LOOK_SECONDS
+                await asyncio.wait(awaited, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
                 if perf_counter() - looked > PAUSE_SECONDS:
                     awake_since = perf_counter()
                 if reading.done():
