@@ -25,6 +25,8 @@ function uncovered(element) {
 window.eyes = {
   async t(template, fields) {
     const { t, tp } = await import(new URL("language.js", location));
+    const { state } = await import(new URL("store.js", location));
+    while (!state.language) await new Promise((done) => setTimeout(done, 10)); // the feed brings the catalogue
     return Array.isArray(template) ? tp(...template, fields) : t(template, fields);
   },
   text: (within) => shown(within).map((each) => each.innerText).join("\n"),
