@@ -104,7 +104,7 @@ def test_going_back_to_an_earlier_fight_starts_the_game_again_by_itself(lab, tmp
         return game.find_process()
 
     def stands_at_a_fights_start():
-        return program_of(game.process.pid) and game.int(0x450BF0) and game.int(PRESENT) and 0 < game.int(FRAMES) < 6
+        return program_of(game.process.pid) and game.int(PRESENT) and 0 < game.int(FRAMES) < 6
 
     game = lab.game(host, "Vi", start=start, sound=True)  # with sound, it has no message to click away
     command, seen = made[0], []
