@@ -1,7 +1,6 @@
 """Results, against the Summary that the real game writes into its own recording."""
 
 import itertools
-import random
 from pathlib import Path
 
 import pytest
@@ -10,13 +9,12 @@ from couchlink.companion import replays
 from couchlink.lf2 import wire
 from rig.driver import drive_real, random_rows
 from rig.modes import MODES, NEXT_FIGHT, rows_into, tap_into
-from rig.realgame import FIGHT, hard_hitting
+from rig.realgame import ENDING, FIGHT, fight_it_out, hard_hitting
 from rig.recordings import as_recorded, as_told, recorded_summaries
 
 pytestmark = pytest.mark.timeout(900)
 
 F8 = 0x04 << 96
-ENDING = 0x450BDC  # counts the frames since the deciding blow
 
 
 class Scored:
@@ -50,26 +48,6 @@ def test_results_equal_the_summary(lab, mode):
         assert (summary.number, summary.mode, summary.flaw) == (1, mode, None)
         assert [as_recorded(summary)] == recorded_summaries(game)
         assert [score.fighter for score in summary.scores[:2]] == [b"Woody", b"Louis"]
-
-
-def fight_it_out(ann, bob):
-    """Ann's keys are random. Bob goes for her, since no computer ends a championship's bout for them."""
-    source = random.Random(1)
-
-    def over():
-        mashing = ann.mash("P1", 1, source)
-        while mashing.poll() is None:
-            fighters = bob.state()["fighters"]
-            (x, z, _), (own_x, own_z, _) = (fighters.get(slot, (0, 0, 0)) for slot in (0, 1))
-            ways = ["P1.right" if x > own_x else "P1.left", "P1.down" if z > own_z else "P1.up"]
-            bob.down(*ways[: 1 + (abs(z - own_z) > 8)])
-            bob.wait_exchanges(1 if abs(x - own_x) < 90 else 4)
-            bob.up(*ways)
-            if abs(x - own_x) < 90:
-                bob.tap("P1.attack", hold=0.1, gap=0.1)
-        return ann.int(ENDING)
-
-    ann.wait(over, 600, "the deciding blow")
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -3,29 +3,20 @@ import time
 import pytest
 
 from rig.commands import wait_for
-from rig.realgame import FIGHT, brawl, paused_states, start_fight
+from rig.realgame import ENDING, FIGHT, fight_it_out, hard_hitting, paused_states, start_fight
 from rig.recordings import as_told, recorded_summaries
 
 pytestmark = pytest.mark.timeout(1800)
 
-SLOTS, ENDING = 0x450B4C, 0x450BDC
-OBJECTS, HEALTH = 0x458C94, 0x2FC
+SLOTS = 0x450B4C
 
 
 def seats_of(game):
     return [seat for seat in range(1, 9) if game.int(SLOTS + 4 * (seat - 1)) > 0]
 
 
-def knock_out(index, player, games):
-    """Random keys would take minutes. While all games are paused, the same change keeps them in step."""
-    states = paused_states(player, *games)
-    assert states == [states[0]] * 4
-    for game in games:
-        game.poke(game.int(OBJECTS + 4 * index) + HEALTH, bytes(4))
-    player.tap("F1", hold=0.4)
-
-
-def test_three_games_take_turns_on_two_seats_through_five_fights(lab):
+def test_three_games_take_turns_on_two_seats_through_five_fights(lab, tmp_path):
+    lab.folder = hard_hitting(lab.folder, tmp_path / "hard hitting")
     places = [lab.wan.add(), lab.wan.add(delay_ms=60), lab.wan.add(delay_ms=20)]
     host = lab.couchlink(places[0], "host", "--players", 3)
     companions = [host, *(lab.couchlink(place, "join", host.event("room")["invite"]) for place in places[1:])]
@@ -41,9 +32,8 @@ def test_three_games_take_turns_on_two_seats_through_five_fights(lab):
     guessed = 0
     for number in range(1, 6):
         playing = [games[(number - 1 + index) % 3] for index in range(2)]
-        brawl([(game, "P1") for game in playing], 6, number)
+        fight_it_out(*playing, slots=[seats_of(game)[0] - 1 for game in playing])
         guessed += sum(each["rollback"] for status in host.all("status")[-5:] for each in status["players"])
-        knock_out(number % 2, playing[0], games)
         wait_for(
             lambda number=number: all(len(each.all("fight")) == number for each in companions),
             90,
