@@ -16,7 +16,7 @@ from rig.realgame import ACTIONS, CONTROL_SETS
 
 FRAME = 0.033
 _FRAMES, _RECORDING, _PRESENT, _KEY_TABLE = 0x450B8C, 0x4588A8, 0x458348, 0x455378
-_HARMLESS = ("up", "defend", "down", "jump")  # so the fight goes on
+_HARMLESS = ("up", "jump", "down", "jump")  # so the fight goes on; with defend they would make special moves
 
 
 def measure(players, seconds):
