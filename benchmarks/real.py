@@ -8,12 +8,12 @@ import time
 
 from rig import feel
 from rig.commands import Command
-from rig.realgame import FIGHT, Game, paused_states, start_fight
+from rig.realgame import ENDING, FIGHT, Game, paused_states, start_fight
 from rig.wan import Wan
 
 WAYS = ("baseline", "delay", "rollback")
 LINES = ((0, 0), (60, 0), (125, 0), (350, 0), (300, 0.05))  # ping in ms, and loss each way
-PACE, ENDING = 0x44D02C, 0x450BDC
+PACE = 0x44D02C
 SETTLING_SECONDS = 6
 SECONDS = 20
 

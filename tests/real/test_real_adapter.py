@@ -19,12 +19,12 @@ from couchlink.netcode.limits import MAX_GUESSES
 from rig.driver import drive_real, random_rows
 from rig.feel import measure
 from rig.modes import rows_into
-from rig.realgame import FIGHT, hard_hitting
+from rig.realgame import ENDING, FIGHT, hard_hitting
 
 pytestmark = pytest.mark.timeout(600)
 
 # The mode, the counter that leads to the sound and where it has started, the sound's buffer, and how often it comes.
-UNQUEUED = {"go": ("stage", 0x450B9C, 100, 0x455610, 3), "end": ("vs", 0x450BDC, 0, 0x45561C, 1)}
+UNQUEUED = {"go": ("stage", 0x450B9C, 100, 0x455610, 3), "end": ("vs", ENDING, 0, 0x45561C, 1)}
 
 
 @contextlib.contextmanager

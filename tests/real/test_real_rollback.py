@@ -9,11 +9,9 @@ import pytest
 
 from rig import winpython
 from rig.commands import wait_for
-from rig.realgame import CHARACTER_SELECT, FIGHT, brawl, hard_hitting, paused_states, start_fight
+from rig.realgame import CHARACTER_SELECT, ENDING, FIGHT, brawl, hard_hitting, paused_states, start_fight
 
 pytestmark = pytest.mark.timeout(1200)
-
-ENDING = 0x450BDC  # counts the frames since the deciding blow
 
 
 def assert_in_step(*games):

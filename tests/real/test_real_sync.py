@@ -11,11 +11,11 @@ import pytest
 from couchlink.lf2 import wire
 from rig.driver import drive_real, random_rows
 from rig.modes import MODES, rows_into
-from rig.realgame import CONTROL_SETS, FIGHT
+from rig.realgame import CONTROL_SETS, ENDING, FIGHT
 
 pytestmark = pytest.mark.timeout(900)
 
-SCREEN, MODE, ENDING, STAGE, BACKGROUND, WALK_ON = 0x44D020, 0x451160, 0x450BDC, 0x450B94, 0x44D024, 0x450BAC
+SCREEN, MODE, STAGE, BACKGROUND, WALK_ON = 0x44D020, 0x451160, 0x450B94, 0x44D024, 0x450BAC
 CHEAT, F7, F8, F9 = 0x10 << 96, 0x20 << 80, 0x04 << 96, 0x80 << 80
 DATA, DATA_END = 0x44D000, 0x459724
 UNINITIALISED = [(0x24, 0x28), (0x81, 0x84), (0xBD, 0xBE), (0xDD, 0xE0), (0x370, 0x3E8), (0x41C, 0x420)]
